@@ -6,6 +6,7 @@
 #include "remote/ssh/piton-master.h"
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 
 #define MAX_LISTED 20000
 #define HASH_DIGITS 64
@@ -22,7 +23,7 @@ static const char list_script[] = "cd \"$1\" && ls -d ./. >/dev/null && printf '
                                   "find . -mindepth 1 -maxdepth 1 -printf '%y%Y %s %T@ %f\\0'";
 
 void piton_host_files_explain(const PitonTarget *target, const char *action, const char *errors,
-                              GError **error) {
+                              gboolean is_full, GError **error) {
   const PitonHost *host = piton_target_get_host(target);
 
   if (!piton_master_answers(host)) {
@@ -30,7 +31,7 @@ void piton_host_files_explain(const PitonTarget *target, const char *action, con
                          host->name);
     return;
   }
-  if (!g_regex_match_simple(full_disk, errors, G_REGEX_RAW, 0)) {
+  if (!is_full && !g_regex_match_simple(full_disk, errors, G_REGEX_RAW, 0)) {
     piton_host_error_set(error, PITON_HOST_ERROR_FOLDER, errors, "%s: %s", host->name, action);
     return;
   }
@@ -49,7 +50,7 @@ PitonCapture *piton_host_files_run(const PitonTarget *target, const char *script
 
   if (capture == NULL || capture->status == 0)
     return g_steal_pointer(&capture);
-  piton_host_files_explain(target, action, capture->errors->str, error);
+  piton_host_files_explain(target, action, capture->errors->str, FALSE, error);
   return NULL;
 }
 
@@ -77,7 +78,8 @@ char *piton_host_files_next_record(const GString *text, gsize *offset) {
 
 GHashTable *piton_host_files_hash(const PitonTarget *target, const char *folder,
                                   const GString *names, GError **error) {
-  g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) hashes =
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autoptr(PitonCapture) capture = NULL;
   g_auto(GStrv) lines = NULL;
 

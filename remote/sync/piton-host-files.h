@@ -11,9 +11,10 @@ PitonCapture *piton_host_files_run(const PitonTarget *target, const char *script
                                    const char *folder, const char *argument, const GString *input,
                                    const char *action, GError **error);
 
-/* Sets the error for an `action` that ended with `errors`, telling a lost link or a full disk. */
+/* Sets the error for an `action` that ended with `errors`, telling a lost link or a full disk.
+ * `is_full` is for a caller who knows of that although `errors` may not say it. */
 void piton_host_files_explain(const PitonTarget *target, const char *action, const char *errors,
-                              GError **error);
+                              gboolean is_full, GError **error);
 
 /* Removes a folder of Piton's own, if it can, also after a signal. */
 void piton_host_files_remove(const PitonTarget *target, const char *folder);

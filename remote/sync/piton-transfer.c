@@ -146,9 +146,9 @@ static gboolean transfer(PitonTransfer *self, gboolean sends, const char *action
   if (capture == NULL)
     return FALSE;
   if (capture->status != 0) {
-    if (sends && g_str_equal(self->method, "rsync") && lacks_room(self))
-      g_string_append(capture->errors, "\nNo space left on device");
-    piton_host_files_explain(self->target, action, capture->errors->str, error);
+    gboolean is_full = sends && g_str_equal(self->method, "rsync") && lacks_room(self);
+
+    piton_host_files_explain(self->target, action, capture->errors->str, is_full, error);
     return FALSE;
   }
   show_progress(&meter, MAX(self->size, 1));
