@@ -101,7 +101,7 @@ def test_a_comparison_on_a_host_is_cancelled_and_done_again(piton, sshd, launch,
     window.click("Use These Settings")
     window.click("Compare Layers", "menu item")
     window.wait(lambda: board.conversions, "the host's atc")
-    window.click("Cancel the Work")
+    window.click("Stop", "push button")
     window.find("Find the First Bad Layer", "label")
     window.wait(lambda: not any(" compare " in it for it in piton.processes().values()), "its end")
     assert not board.files

@@ -217,6 +217,10 @@ static void find(PitonPage *page) {
   piton_layers_view_start_search(PITON_ACCURACY_PAGE(page)->layers);
 }
 
+static void stop(PitonPage *page) {
+  piton_work_strip_cancel(PITON_ACCURACY_PAGE(page)->work);
+}
+
 static void piton_accuracy_page_finalize(GObject *object) {
   PitonAccuracyPage *self = PITON_ACCURACY_PAGE(object);
 
@@ -232,6 +236,7 @@ static void piton_accuracy_page_class_init(PitonAccuracyPageClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = piton_accuracy_page_finalize;
   PITON_PAGE_CLASS(klass)->run = compare;
   PITON_PAGE_CLASS(klass)->find = find;
+  PITON_PAGE_CLASS(klass)->stop = stop;
   g_type_ensure(PITON_TYPE_ACCURACY_FORM);
   g_type_ensure(PITON_TYPE_LAYERS_VIEW);
   g_type_ensure(PITON_TYPE_WORK_STRIP);

@@ -49,7 +49,7 @@ static void on_ended(GObject *child, GAsyncResult *result, gpointer user_data) {
   self->ended(self->page, printed, error == NULL);
 }
 
-static void on_cancel(PitonWorkStrip *self) {
+void piton_work_strip_cancel(PitonWorkStrip *self) {
   piton_worker_stop(&self->cancellable);
   gtk_widget_hide(self->working);
   self->ended(self->page, NULL, FALSE);
@@ -72,7 +72,7 @@ static void piton_work_strip_class_init(PitonWorkStripClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, PitonWorkStrip, failure);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkStrip, heading);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkStrip, message);
-  gtk_widget_class_bind_template_callback(widget_class, on_cancel);
+  gtk_widget_class_bind_template_callback(widget_class, piton_work_strip_cancel);
 }
 
 static void piton_work_strip_init(PitonWorkStrip *self) {

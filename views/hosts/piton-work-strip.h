@@ -15,6 +15,8 @@ typedef void (*PitonWorkFunc)(gpointer page, const cJSON *result, gboolean succe
  * has started other work. */
 void piton_work_strip_run(PitonWorkStrip *self, const char *verb, const cJSON *arguments,
                           const char *message, PitonWorkFunc ended, gpointer page);
+/* As its Cancel button does. */
+void piton_work_strip_cancel(PitonWorkStrip *self);
 gboolean piton_work_strip_is_busy(PitonWorkStrip *self);
 /* For a failure that the page puts in its own way. */
 void piton_work_strip_hide_error(PitonWorkStrip *self);

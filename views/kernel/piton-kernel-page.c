@@ -111,7 +111,9 @@ static void start(PitonPage *page) {
                             NULL);
 }
 
-static void on_stop(PitonKernelPage *self) {
+static void on_stop(PitonPage *page) {
+  PitonKernelPage *self = PITON_KERNEL_PAGE(page);
+
   g_cancellable_cancel(self->work);
   set_running(self, FALSE, _("Stopped"));
 }
@@ -141,6 +143,7 @@ static void piton_kernel_page_class_init(PitonKernelPageClass *klass) {
 
   G_OBJECT_CLASS(klass)->dispose = piton_kernel_page_dispose;
   PITON_PAGE_CLASS(klass)->run = start;
+  PITON_PAGE_CLASS(klass)->stop = on_stop;
   PITON_PAGE_CLASS(klass)->closed = stop_work;
   g_type_ensure(PITON_TYPE_PATH_ENTRY);
   gtk_widget_class_set_template_from_resource(widget_class,

@@ -85,6 +85,10 @@ static void show_node_action(GtkWidget *widget, const char *name, GVariant *node
                         g_variant_get_string(node, NULL), NULL);
 }
 
+static void stop(PitonPage *page) {
+  piton_work_strip_cancel(PITON_OPTIMIZER_PAGE(page)->work);
+}
+
 static void piton_optimizer_page_finalize(GObject *object) {
   cJSON_Delete(PITON_OPTIMIZER_PAGE(object)->given);
   cJSON_Delete(PITON_OPTIMIZER_PAGE(object)->arguments);
@@ -97,6 +101,7 @@ static void piton_optimizer_page_class_init(PitonOptimizerPageClass *klass) {
 
   G_OBJECT_CLASS(klass)->finalize = piton_optimizer_page_finalize;
   PITON_PAGE_CLASS(klass)->run = start;
+  PITON_PAGE_CLASS(klass)->stop = stop;
   g_type_ensure(PITON_TYPE_WORK_STRIP);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/piton/Piton/ui/piton-optimizer-page.ui");

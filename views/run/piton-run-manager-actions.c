@@ -125,10 +125,28 @@ static PitonRun *find_run_to_stop(PitonRunManager *self) {
   return found;
 }
 
+/* The page in front if it has work to stop. Else, once no run is left, the last that has. */
+static PitonPage *find_page_to_stop(PitonRunManager *self) {
+  g_autoptr(GPtrArray) pages = piton_workbench_dup_pages(self->workbench);
+  PitonPage *found = NULL;
+
+  for (guint i = 0; i < pages->len; i++) {
+    if (!piton_page_can_stop(pages->pdata[i]))
+      continue;
+    found = pages->pdata[i];
+    if (found == piton_workbench_get_active_page(self->workbench))
+      return found;
+  }
+  return self->running->len == 0 ? found : NULL;
+}
+
 static void stop_action(GSimpleAction *action, GVariant *parameter, gpointer user_data) {
+  PitonPage *page = find_page_to_stop(user_data);
   PitonRun *run = find_run_to_stop(user_data);
 
-  if (run != NULL)
+  if (page != NULL)
+    piton_page_stop(page);
+  else if (run != NULL)
     piton_run_stop(run);
 }
 
@@ -185,9 +203,20 @@ static void enable(PitonRunManager *self, const char *name, gboolean enabled) {
 }
 
 void _piton_run_manager_update_actions(PitonRunManager *self) {
-  enable(self, "stop", find_run_to_stop(self) != NULL);
+  enable(self, "stop", find_run_to_stop(self) != NULL || find_page_to_stop(self) != NULL);
   enable(self, "run-configurations", piton_workbench_get_folder(self->workbench) != NULL);
   enable(self, "add-configuration", piton_workbench_get_folder(self->workbench) != NULL);
+}
+
+static void watch_pages(PitonRunManager *self) {
+  g_autoptr(GPtrArray) pages = piton_workbench_dup_pages(self->workbench);
+
+  for (guint i = 0; i < pages->len; i++) {
+    g_signal_handlers_disconnect_by_func(pages->pdata[i], _piton_run_manager_update_actions, self);
+    g_signal_connect_object(pages->pdata[i], "notify::busy",
+                            G_CALLBACK(_piton_run_manager_update_actions), self, G_CONNECT_SWAPPED);
+  }
+  _piton_run_manager_update_actions(self);
 }
 
 void _piton_run_manager_init_actions(PitonRunManager *self) {
@@ -213,6 +242,8 @@ void _piton_run_manager_init_actions(PitonRunManager *self) {
   g_signal_connect(self, "changed", G_CALLBACK(_piton_run_manager_update_actions), NULL);
   g_signal_connect_object(self->project, "changed", G_CALLBACK(_piton_run_manager_update_actions),
                           self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->workbench, "tabs-changed", G_CALLBACK(watch_pages), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(self->workbench, "close-request", G_CALLBACK(on_close_request), self,
                           G_CONNECT_SWAPPED);
 }

@@ -186,6 +186,10 @@ static void show_job_action(GtkWidget *page, const char *name, GVariant *job) {
     piton_run_manager_show_run(manager, run);
 }
 
+static void stop(PitonPage *page) {
+  piton_work_strip_cancel(PITON_TUNING_PAGE(page)->work);
+}
+
 static void piton_tuning_page_dispose(GObject *object) {
   PitonTuningPage *self = PITON_TUNING_PAGE(object);
 
@@ -199,6 +203,7 @@ static void piton_tuning_page_class_init(PitonTuningPageClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   G_OBJECT_CLASS(klass)->dispose = piton_tuning_page_dispose;
+  PITON_PAGE_CLASS(klass)->stop = stop;
   g_type_ensure(PITON_TYPE_WORK_STRIP);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/piton/Piton/ui/piton-tuning-page.ui");

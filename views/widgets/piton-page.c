@@ -230,6 +230,10 @@ void piton_page_set_busy(PitonPage *self, gboolean busy) {
   set_flag(self, PROP_BUSY, busy);
 }
 
+gboolean piton_page_can_stop(PitonPage *self) {
+  return get_private(self)->busy && PITON_PAGE_GET_CLASS(self)->stop != NULL;
+}
+
 static gboolean call(PitonPage *self, void (*method)(PitonPage *self)) {
   if (method != NULL)
     method(self);
@@ -238,6 +242,10 @@ static gboolean call(PitonPage *self, void (*method)(PitonPage *self)) {
 
 gboolean piton_page_run(PitonPage *self) {
   return call(self, PITON_PAGE_GET_CLASS(self)->run);
+}
+
+gboolean piton_page_stop(PitonPage *self) {
+  return call(self, PITON_PAGE_GET_CLASS(self)->stop);
 }
 
 gboolean piton_page_find(PitonPage *self) {

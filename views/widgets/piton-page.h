@@ -20,6 +20,8 @@ struct _PitonPageClass {
   void (*save)(PitonPage *self, GTask *task);
   /* What Run does on this page when no project is open. */
   void (*run)(PitonPage *self);
+  /* What Stop does while the page is busy. */
+  void (*stop)(PitonPage *self);
   void (*find)(PitonPage *self);
   /* Lines and columns count from 1, in characters. Column 0 is the line's start. */
   void (*go_to)(PitonPage *self, int line, int column);
@@ -49,9 +51,11 @@ gboolean piton_page_get_modified(PitonPage *self);
 void piton_page_set_modified(PitonPage *self, gboolean modified);
 /* Turns the tab's icon into a spinner. */
 void piton_page_set_busy(PitonPage *self, gboolean busy);
+gboolean piton_page_can_stop(PitonPage *self);
 
 /* FALSE if the page has no such method. */
 gboolean piton_page_run(PitonPage *self);
+gboolean piton_page_stop(PitonPage *self);
 gboolean piton_page_find(PitonPage *self);
 gboolean piton_page_go_to(PitonPage *self, int line, int column);
 

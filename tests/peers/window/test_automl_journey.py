@@ -44,7 +44,7 @@ def test_from_a_search_to_labels(piton, peer_python, launch):
 
 
 @pytest.mark.full
-def test_cancel_stops_the_trial_on_a_host(piton, peer_python, sshd, launch):
+def test_stop_ends_the_trial_on_a_host(piton, peer_python, sshd, launch):
     lab = sshd("lab")
     lab.install("python3", f'#!/bin/sh\nexec {peer_python("pytorch")} "$@"\n')
     lab.add()
@@ -60,7 +60,7 @@ def test_cancel_stops_the_trial_on_a_host(piton, peer_python, sshd, launch):
     window.find("Run 1", "push button", timeout=SEARCH_S)
     assert not window.find_all("Start Search", "push button", "sensitive")
 
-    window.click("Cancel the Work")
+    window.click("Stop", "push button")
 
     window.find("Stopped", "label")
     window.click("Run 1", "push button")
