@@ -6,6 +6,7 @@
 #include "remote/jobs/piton-job.h"
 #include "remote/ssh/piton-host.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-paths.h"
 #include "runtime/passes/piton-chips.h"
 
@@ -120,7 +121,7 @@ static void offer_flags(const Completion *self) {
 
 /* The verbs of a family, or with NULL the first words. */
 static void offer_verbs(const Completion *self, const char *family) {
-  g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) offered = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 
   for (const PitonOperation *const *row = piton_operations_get_all(); *row != NULL; row++) {
     g_auto(GStrv) words = g_strsplit((*row)->name, " ", 2);

@@ -6,6 +6,7 @@
 
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 
 #define MAX_SIZE ((gsize)4 << 20)
 #define NUMBER_CHARACTERS "0123456789+-.eE"
@@ -115,7 +116,7 @@ static gboolean locate(PitonDocument *self, const cJSON *value, Place *place, GE
     return piton_document_fail(self, value, error,
                                _("a \\u escape is not a character; write a backslash as \\\\"));
 
-  keys = cJSON_IsObject(value) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+  keys = cJSON_IsObject(value) ? g_hash_table_new(piton_hash_text, g_str_equal) : NULL;
   for (const cJSON *child = value->child; child != NULL; child = child->next) {
     if (!locate(self, child, place, error))
       return FALSE;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-suggest.h"
 
 char *piton_project_canonicalize(const char *folder) {
@@ -43,7 +44,7 @@ static PitonProject *project_new(const char *folder) {
   self->folder_name = g_filename_display_basename(self->folder);
   path = g_build_filename(self->folder, PITON_PROJECT_FILE, NULL);
   self->document = piton_document_new(path);
-  self->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  self->by_name = g_hash_table_new(piton_hash_text, g_str_equal);
   return self;
 }
 

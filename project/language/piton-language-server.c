@@ -2,6 +2,7 @@
 
 #include "project/language/piton-channel.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 #define MAX_FAILURES 4
 #define RESTART_DELAY_MS 100
@@ -52,7 +53,7 @@ static guint trouble_signal;
 static void start(PitonLanguageServer *self);
 
 static GHashTable *new_texts(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+  return g_hash_table_new_full(piton_hash_text, g_str_equal, g_free,
                                (GDestroyNotify)g_ref_string_release);
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/base/piton-hash.h"
+
 enum {
   MAX_WORD = 24
 };
@@ -49,7 +51,7 @@ static const Dictionary *get_dictionary(void) {
   static gsize ready;
 
   if (g_once_init_enter(&ready)) {
-    dictionary.words = g_hash_table_new(g_str_hash, g_str_equal);
+    dictionary.words = g_hash_table_new(piton_hash_text, g_str_equal);
     dictionary.chinese = g_ptr_array_new();
     for (gsize i = 0; i < G_N_ELEMENTS(vocabulary); i++) {
       g_autofree char **spellings = g_strsplit(vocabulary[i].spellings, " ", -1);

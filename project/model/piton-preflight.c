@@ -4,6 +4,7 @@
 #include "project/model/piton-model-source.h"
 #include "project/model/piton-problem-report.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/convert/piton-boundary.h"
 #include "runtime/preflight/piton-cut.h"
 #include "runtime/preflight/piton-parsers.h"
@@ -51,7 +52,7 @@ static PitonGraph *dup_selected(const PitonGraph *graph, const cJSON *arguments,
 /* An operator that the embedded runtime lacks has been named once already. An export needs a model
  * that passes the check. */
 static void add_advice(GPtrArray *problems, GPtrArray *advice) {
-  g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) named = g_hash_table_new(piton_hash_text, g_str_equal);
   gboolean is_sound = problems->len == 0;
   gsize count = 0;
   g_autofree PitonProblem **items = (PitonProblem **)g_ptr_array_steal(advice, &count);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 typedef struct {
   char *name;
@@ -52,7 +53,7 @@ static guint ask(PitonShapeQuestions *self, const PitonValue *value, int axis, G
 }
 
 PitonShapeQuestions *piton_shape_questions_new(const PitonGraph *graph) {
-  g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) asked = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   PitonShapeQuestions *self = g_new(PitonShapeQuestions, 1);
 
   self->inputs = g_array_new(FALSE, FALSE, sizeof(Input));

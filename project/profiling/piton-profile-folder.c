@@ -3,6 +3,7 @@
 #include "remote/target/piton-shell.h"
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-text.h"
 #include "runtime/profile/piton-profile-data.h"
 #include "runtime/profile/piton-profile.h"
@@ -77,7 +78,7 @@ gboolean piton_profile_folder_check(const char *folder, const char *hint,
 /* The operators of one .om have distinct names, so each task is one more sample of its name. */
 cJSON *piton_profile_folder_summarise_model(const char *folder, GError **error) {
   g_autoptr(PitonProfileData) data = piton_profile_data_read(folder, NULL, NULL, error);
-  g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) positions = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(PitonProfile) profile = NULL;
   const PitonRank *rank;
 

@@ -1,5 +1,6 @@
 #include "project/python/piton-python-private.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-text.h"
 
 #define MAX_LIST_SIZE ((gsize)1 << 20)
@@ -130,7 +131,7 @@ static void add_conda(Search *self) {
 }
 
 cJSON *piton_python_list(const char *project) {
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(piton_hash_text, g_str_equal, free, NULL);
   Search search = {cJSON_CreateArray(), seen};
   const char *home = g_get_home_dir();
 

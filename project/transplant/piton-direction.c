@@ -3,6 +3,7 @@
 #include "project/config/piton-project.h"
 #include "project/transplant/piton-source-private.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 #define FILES_AHEAD 4
 #define PROGRESS_INTERVAL (G_USEC_PER_SEC / 5)
@@ -199,7 +200,7 @@ PitonTransplant *piton_transplant_make(const char *path, const PitonTransplantOp
       direction != NULL ? start_plan(path, direction->name, error) : NULL;
   g_autoptr(PitonRulebook) rules = NULL;
   g_autoptr(PitonSourceTree) tree = NULL;
-  g_autoptr(GHashTable) ties = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) ties = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   Run run;
 
   if (plan == NULL)

@@ -2,11 +2,12 @@
 
 #include "project/config/piton-project.h"
 #include "project/python/piton-environment.h"
+#include "runtime/base/piton-hash.h"
 
 /* Arrays of edits, by their file and what they do. */
 static GHashTable *group_like_edits(const PitonTransplant *plan, gboolean only_rejected) {
-  GHashTable *groups =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+  GHashTable *groups = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free,
+                                             (GDestroyNotify)g_ptr_array_unref);
 
   for (guint i = 0; i < plan->edits->len; i++) {
     PitonEdit *edit = plan->edits->pdata[i];

@@ -1,5 +1,7 @@
 #include "project/transplant/piton-rewriter.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* In `gone`, at the start of an item or statement that left nothing in its place. */
 #define REMOVED 2
 
@@ -40,7 +42,7 @@ const char *piton_rewriter_format(PitonRewriter *self, const char *format, ...) 
 
 const char *piton_rewriter_choose_name(PitonRewriter *self, const char *wanted) {
   if (self->names == NULL) {
-    self->names = g_hash_table_new(g_str_hash, g_str_equal);
+    self->names = g_hash_table_new(piton_hash_text, g_str_equal);
     PITON_PY_FOR_EACH(node, self->module->root) {
       if (node->kind == PITON_PY_ALIAS)
         g_hash_table_add(self->names, (gpointer)piton_py_get_bound_name(self->module, node));

@@ -5,6 +5,7 @@
 #include "project/transplant/piton-direction.h"
 #include "project/transplant/piton-transplant-rules.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 #define RESOURCE_PATH "/io/github/piton/Piton/transplant/%s.ini"
 #define MAX_FILE_SIZE ((gsize)1 << 20)
@@ -16,7 +17,7 @@ typedef struct {
 
 struct PitonRulebook {
   const char *direction;
-  GStringChunk *strings;
+  GHashTable *strings;
   GPtrArray *owned; /* rules and entries */
   GHashTable *shipped;
   GHashTable *tables;
@@ -44,7 +45,7 @@ static void free_table(gpointer data) {
 }
 
 static const char *keep(PitonRulebook *self, const char *text) {
-  return g_string_chunk_insert_const(self->strings, text);
+  return piton_texts_keep(self->strings, text);
 }
 
 /* People end a line with a comment, though the format has none, and paste no-break spaces. In a
@@ -119,7 +120,7 @@ static gboolean add_table(const Group *group, const PitonRule *rule, const char 
                       group->id, key);
   if (table == NULL) {
     table = g_new(Table, 1);
-    *table = (Table){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()};
+    *table = (Table){g_hash_table_new(piton_hash_text, g_str_equal), g_ptr_array_new()};
     g_hash_table_insert(group->book->tables, (gpointer)keep(group->book, key), table);
   }
   for (guint i = 0; names[i] != NULL; i++) {
@@ -200,11 +201,11 @@ PitonRulebook *piton_rulebook_new(const char *direction) {
   g_autoptr(GBytes) bytes =
       g_resource_lookup_data(piton_transplant_rules_get_resource(), path, 0, &error);
 
-  self->strings = g_string_chunk_new(4096);
+  self->strings = piton_texts_new();
   self->direction = keep(self, direction);
   self->owned = g_ptr_array_new_with_free_func(g_free);
-  self->shipped = g_hash_table_new(g_str_hash, g_str_equal);
-  self->tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_table);
+  self->shipped = g_hash_table_new(piton_hash_text, g_str_equal);
+  self->tables = g_hash_table_new_full(piton_hash_text, g_str_equal, NULL, free_table);
   if (bytes == NULL || !add_rules(self, g_bytes_get_data(bytes, NULL), TRUE, &error))
     g_error("%s: %s", path, error->message);
   return self;
@@ -225,7 +226,7 @@ void piton_rulebook_free(PitonRulebook *self) {
   g_hash_table_unref(self->tables);
   g_hash_table_unref(self->shipped);
   g_ptr_array_unref(self->owned);
-  g_string_chunk_free(self->strings);
+  g_hash_table_unref(self->strings);
   g_free(self);
 }
 

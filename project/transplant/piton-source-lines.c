@@ -1,5 +1,7 @@
 #include "project/transplant/piton-source-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 guint piton_source_find_line_start(const char *text, guint offset) {
   while (offset > 0 && text[offset - 1] != '\n' && text[offset - 1] != '\r')
     offset--;
@@ -156,7 +158,7 @@ PitonEdit *piton_source_add_import(PitonSource *source, const char *statement, c
   gpointer edit = NULL;
 
   if (self->imports == NULL)
-    self->imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->imports = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   if (g_hash_table_lookup_extended(self->imports, statement, NULL, &edit))
     return edit;
   if (!has_import(source, statement)) {

@@ -8,6 +8,7 @@
 #include "project/transplant/piton-rulebook.h"
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-order.h"
 
 /* A folder with more entries than this, and no code among them, holds data. */
@@ -191,7 +192,7 @@ PitonSourceTree *piton_source_tree_list(const char *root, const char *only, Pito
 
   self->entries = g_array_new(FALSE, FALSE, sizeof(PitonSourceEntry));
   g_array_set_clear_func(self->entries, clear_entry);
-  self->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  self->modules = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   names = read_folder(root, error);
   if (names == NULL)
     return NULL;

@@ -1,6 +1,7 @@
 #include "project/transplant/piton-transplant.h"
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 #define MAX_JSON_SIZE ((gsize)G_MAXINT)
 
@@ -202,7 +203,7 @@ static void read_finding(Reader *self, const cJSON *item) {
 
 PitonTransplant *piton_transplant_from_json(const cJSON *object, GError **error) {
   double format = piton_json_get_number(object, "format", 0);
-  g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) files = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(PitonTransplant) plan = piton_transplant_new(
       piton_json_get_string(object, "root", ""), piton_json_get_string(object, "only", NULL),
       piton_json_get_string(object, "to", ""));

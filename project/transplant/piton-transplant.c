@@ -4,6 +4,7 @@
 
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 
 static void free_file(gpointer data) {
   PitonTransplantFile *file = data;
@@ -23,7 +24,7 @@ static void free_edit(gpointer data) {
 PitonTransplant *piton_transplant_new(const char *root, const char *only, const char *direction) {
   PitonTransplant *self = g_new0(PitonTransplant, 1);
 
-  self->strings = g_string_chunk_new(4096);
+  self->strings = piton_texts_new();
   self->root = piton_transplant_keep(self, root);
   self->only = only != NULL ? piton_transplant_keep(self, only) : NULL;
   self->direction = piton_transplant_keep(self, direction);
@@ -39,12 +40,12 @@ void piton_transplant_free(PitonTransplant *self) {
   g_ptr_array_unref(self->edits);
   g_ptr_array_unref(self->findings);
   g_ptr_array_unref(self->skipped);
-  g_string_chunk_free(self->strings);
+  g_hash_table_unref(self->strings);
   g_free(self);
 }
 
 const char *piton_transplant_keep(PitonTransplant *self, const char *text) {
-  return g_string_chunk_insert_const(self->strings, text != NULL ? text : "");
+  return piton_texts_keep(self->strings, text != NULL ? text : "");
 }
 
 PitonTransplantFile *piton_transplant_add_file(PitonTransplant *self, const char *name) {

@@ -64,7 +64,7 @@ typedef struct {
   GPtrArray *edits;
   GPtrArray *findings;
   GPtrArray *skipped;
-  GStringChunk *strings; /* private */
+  GHashTable *strings; /* private */
 } PitonTransplant;
 
 PitonTransplant *piton_transplant_new(const char *root, const char *only, const char *direction);

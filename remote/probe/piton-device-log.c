@@ -4,6 +4,7 @@
 
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-order.h"
 #include "runtime/base/piton-text.h"
 
@@ -13,7 +14,7 @@
 
 struct PitonDeviceLog {
   GPtrArray *texts; /* what the records point into */
-  GStringChunk *names;
+  GHashTable *names;
   GArray *records;
   gsize n_bytes;
 };
@@ -140,7 +141,7 @@ static void add_text(PitonDeviceLog *self, char *text, const char *file) {
     next = strchrnul(text, '\n');
     next += *next == '\n';
     if (read_prefix(text + strspn(text, " \t"), &record, module))
-      record.module = g_string_chunk_insert_const(self->names, module);
+      record.module = piton_texts_keep(self->names, module);
     else if (continues)
       continue;
     else
@@ -148,7 +149,7 @@ static void add_text(PitonDeviceLog *self, char *text, const char *file) {
     if (number > 1)
       text[-1] = '\0';
     continues = record.level != PITON_LEVEL_NONE;
-    record.file = file != NULL ? g_string_chunk_insert_const(self->names, file) : NULL;
+    record.file = file != NULL ? piton_texts_keep(self->names, file) : NULL;
     record.line = number;
     g_array_append_val(self->records, record);
   }
@@ -158,7 +159,7 @@ static PitonDeviceLog *new_empty(void) {
   PitonDeviceLog *self = g_atomic_rc_box_new0(PitonDeviceLog);
 
   self->texts = g_ptr_array_new_with_free_func(g_free);
-  self->names = g_string_chunk_new(256);
+  self->names = piton_texts_new();
   self->records = g_array_new(FALSE, FALSE, sizeof(PitonRecord));
   return self;
 }
@@ -257,7 +258,7 @@ static void clear(gpointer data) {
   PitonDeviceLog *self = data;
 
   g_ptr_array_unref(self->texts);
-  g_string_chunk_free(self->names);
+  g_hash_table_unref(self->names);
   g_array_unref(self->records);
 }
 

@@ -2,6 +2,7 @@
 
 #include "remote/probe/piton-probe-rules.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-text.h"
 
 #define MAX_QUOTE 400
@@ -51,8 +52,8 @@ static const Rules *get_rules(void) {
   if (g_once_init_enter(&ready)) {
     rules.file = piton_probe_rules_load("errors.ini");
     rules.groups = g_key_file_get_groups(rules.file, NULL);
-    rules.by_code = g_hash_table_new(g_str_hash, g_str_equal);
-    rules.patterns = g_hash_table_new(g_str_hash, g_str_equal);
+    rules.by_code = g_hash_table_new(piton_hash_text, g_str_equal);
+    rules.patterns = g_hash_table_new(piton_hash_text, g_str_equal);
     rules.code_in_text = g_regex_new(CODE_IN_TEXT, REGEX_FLAGS, 0, NULL);
     for (char **group = rules.groups; *group != NULL; group++)
       add_rule(&rules, *group);

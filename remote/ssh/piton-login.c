@@ -15,6 +15,7 @@
 #include "remote/ssh/piton-socket.h"
 #include "remote/target/piton-interrupt.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-paths.h"
 
 #define ASKPASS_VARIABLE "PITON_ASKPASS_SOCKET"
@@ -208,8 +209,8 @@ static gboolean remember_passwords(const Login *self, GError **error) {
 
 gboolean piton_login_run(const PitonHost *host, const char *const *argv, const char *base,
                          PitonLoginMode mode, GError **error) {
-  g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) asked = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) kept = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autofree char *socket_path = g_strconcat(base, ".ask", NULL);
   g_autofree char *log_path = g_strconcat(base, ".log", NULL);
   g_autofree char *log = NULL;

@@ -8,6 +8,7 @@
 #include "remote/sync/piton-ignore.h"
 #include "remote/sync/piton-sync-private.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-staging.h"
 
 #define MAX_FILES 2000000
@@ -161,7 +162,7 @@ GHashTable *piton_sync_stat(PitonSync *self, const GString *names, GError **erro
 
   if (capture == NULL)
     return NULL;
-  stamps = g_hash_table_new(g_str_hash, g_str_equal);
+  stamps = g_hash_table_new(piton_hash_text, g_str_equal);
   while ((record = piton_host_files_next_record(capture->output, &offset)) != NULL)
     add_host_stamp(self, stamps, record);
   return stamps;

@@ -5,6 +5,7 @@
 #include "remote/target/piton-interrupt.h"
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-lock.h"
 
 #define STRINGS_BLOCK 65536
@@ -180,7 +181,7 @@ gboolean piton_sync_run(const PitonTarget *target, const char *project,
                             .progress = progress,
                             .strings = g_string_chunk_new(STRINGS_BLOCK),
                             .files = g_ptr_array_new_with_free_func(g_free),
-                            .by_path = g_hash_table_new(g_str_hash, g_str_equal)};
+                            .by_path = g_hash_table_new(piton_hash_text, g_str_equal)};
   g_autoptr(PitonLock) lock = NULL;
 
   self.record_path = piton_sync_record_dup_path(host, self.folder);

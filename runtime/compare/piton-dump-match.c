@@ -1,5 +1,6 @@
 #include "runtime/compare/piton-dump-match.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/dump/piton-dumper.h"
 #include "runtime/ops/piton-own.h"
 
@@ -17,7 +18,7 @@ const PitonDumpTensor *piton_dump_match_find_input(const PitonDump *dump, const 
 
 /* From keys to ids plus 1. A node's name wins over a tensor's. */
 static GHashTable *index_values(const PitonGraph *graph) {
-  GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *ids = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 
   for (int id = (int)graph->values->len; id-- > 0;)
     if (piton_graph_get_value(graph, id)->producer != PITON_NONE)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/compare/piton-input-check.h"
 #include "runtime/compare/piton-lockstep.h"
 #include "runtime/compare/piton-summaries.h"
@@ -300,7 +301,7 @@ static char *dup_incomplete(Pairing *self) {
 void piton_dump_pair_compare(const PitonDump *tested, const PitonDump *reference, PitonAudit *audit,
                              const PitonProgress *progress) {
   g_autoptr(GHashTable) partners =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, queue_free);
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, queue_free);
   g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
   Pairing self = {{tested, reference},
                   audit,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/passes/piton-chips.h"
 #include "runtime/passes/piton-passes.h"
 
@@ -103,7 +104,7 @@ static void read_gear(PitonDynamic *self, char *text, GHashTable *seen, GPtrArra
 
 static void read_gears(PitonDynamic *self, const PitonAttrs *settings, GPtrArray *problems) {
   g_autoptr(GHashTable) seen =
-      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+      g_hash_table_new_full(piton_hash_bytes, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   g_auto(GStrv) gears = g_strsplit(piton_attrs_get_string(settings, flags[self->kind], ""),
                                    self->kind == PITON_DYNAMIC_BATCH ? "," : ";", -1);
   const char *soc = piton_attrs_get_string(settings, "soc_version", "");

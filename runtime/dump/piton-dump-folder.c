@@ -1,5 +1,6 @@
 /* Finds dumps in a tree, and tells a file's layer from its name. */
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-text.h"
 #include "runtime/dump/piton-cann-fields.h"
 #include "runtime/dump/piton-dump-private.h"
@@ -163,7 +164,7 @@ static guint64 find_time(const char *numbers) {
 
 /* From a number to the name that was too long. */
 static GHashTable *read_mapping(const char *folder) {
-  GHashTable *mapping = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  GHashTable *mapping = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autofree char *path = g_build_filename(folder, DUMP_MAPPING_FILE, NULL);
   g_autofree char *text = piton_text_read(path, MAX_MAPPING_SIZE, NULL);
   g_auto(GStrv) lines = piton_text_split_lines(text != NULL ? text : "");

@@ -1,6 +1,7 @@
 /* The field numbers are those of caffe.proto. The old "layers" have other ones than "layer". */
 #include "runtime/formats/piton-caffe-weights.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-mapping.h"
 
 enum {
@@ -57,8 +58,8 @@ static void read_layer(const PitonPb *message, GHashTable *layers) {
 }
 
 GHashTable *piton_caffe_weights_read(const char *path, GError **error) {
-  g_autoptr(GHashTable) layers =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) layers = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free,
+                                                       (GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GBytes) bytes = piton_mapping_new(path, error);
   PitonPbFile file = {bytes};
   PitonPb root;

@@ -1,5 +1,6 @@
 /* Reads a Caffe network: its definition in text, and the blobs that follow each layer's inputs.
  * The settings in a layer's "..._param" become its attributes, each a list of numbers or a word. */
+#include "runtime/base/piton-hash.h"
 #include "runtime/formats/piton-caffe-weights.h"
 #include "runtime/formats/piton-prototxt.h"
 
@@ -39,7 +40,7 @@ static GArray *collect_numbers(const PitonProtoField *message, const char *name)
 }
 
 static void read_settings(const PitonProtoField *message, PitonAttrs *attrs) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) seen = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (guint i = 0; i < piton_proto_field_count(message) && g_hash_table_size(seen) < 256; i++) {
     const PitonProtoField *field = piton_proto_field_get(message, i);
@@ -235,7 +236,7 @@ static PitonProtoField *parse_start(const char *text) {
 void piton_caffe_read(PitonPbFile *file, const char *text, const char *weights, PitonGraph *graph) {
   g_autoptr(PitonProtoField) root =
       file->is_lenient ? parse_start(text) : piton_prototxt_parse(text, &file->error);
-  g_autoptr(GHashTable) blobs = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) blobs = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GHashTable) layers = NULL;
 
   graph->format = "caffe";

@@ -1,5 +1,7 @@
 #include "runtime/formats/piton-keras-calls.h"
 
+#include "runtime/base/piton-hash.h"
+
 typedef struct {
   const cJSON *layer; /* NULL for the model's outputs, which wait as a call does */
   int number;
@@ -27,7 +29,7 @@ static const cJSON *get_outputs(const cJSON *model) {
 /* Some versions count a model's own building as its first call, and do not list that. */
 static void number_calls(PitonKerasCalls *self) {
   g_autoptr(GArray) references = g_array_new(FALSE, FALSE, sizeof(PitonKerasArgument));
-  g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) counts = g_hash_table_new(piton_hash_text, g_str_equal);
 
   piton_keras_collect_arguments(get_outputs(self->model), references);
   for (const cJSON *layer = piton_keras_get_layers(self->model)->child; layer != NULL;
@@ -50,13 +52,13 @@ static void number_calls(PitonKerasCalls *self) {
 PitonKerasCalls *piton_keras_calls_new(const cJSON *model, PitonGraph *graph) {
   PitonKerasCalls *self = g_new(PitonKerasCalls, 1);
 
-  *self = (PitonKerasCalls){
-      model,
-      graph,
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-      g_hash_table_new(g_str_hash, g_str_equal),
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-      g_ptr_array_new()};
+  *self = (PitonKerasCalls){model,
+                            graph,
+                            g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL),
+                            g_hash_table_new(piton_hash_text, g_str_equal),
+                            g_hash_table_new_full(piton_hash_text, g_str_equal, g_free,
+                                                  (GDestroyNotify)g_ptr_array_unref),
+                            g_ptr_array_new()};
   number_calls(self);
   return self;
 }

@@ -1,5 +1,6 @@
 /* Reads a Keras .h5 file. Each call of a layer is a node, whose weights follow its inputs. A model
  * inside a model is replaced by its layers, named "inner/layer". */
+#include "runtime/base/piton-hash.h"
 #include "runtime/formats/piton-hdf5.h"
 #include "runtime/formats/piton-keras-calls.h"
 #include "runtime/formats/piton-onnx-tensor.h"
@@ -134,7 +135,7 @@ static GArray *read_sequential(const Model *model, const cJSON *layers, const GA
 static void bind_inputs(const Model *model, const cJSON *json, const GArray *given,
                         PitonKerasCalls *calls) {
   g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(PitonKerasArgument));
-  g_autoptr(GHashTable) layers = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) layers = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (cJSON *layer = piton_keras_get_layers(json)->child; layer != NULL; layer = layer->next)
     g_hash_table_insert(layers, (char *)piton_keras_get_name(layer), layer);
@@ -209,7 +210,7 @@ static cJSON *parse_config(const char *text, GError **error) {
 
 static void read_content(PitonPbFile *file, PitonGraph *graph) {
   g_autoptr(GHashTable) weights =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
   PitonPb root = piton_pb_root(file, 0, g_bytes_get_size(file->bytes));
   g_autofree char *text = piton_pb_dup_member(&root, PITON_HDF5_CONFIG);
   g_autofree char *version = piton_pb_dup_member(&root, PITON_HDF5_VERSION);

@@ -1,8 +1,10 @@
 #include "runtime/formats/piton-names.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* Each name leads to the last number that was tried after it. */
 GHashTable *piton_names_new(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 }
 
 const char *piton_names_claim(GHashTable *names, const char *wanted) {

@@ -2,6 +2,8 @@
  * weights and outputs. */
 #include "runtime/formats/piton-om-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 typedef struct {
   int first_value;
   guint n_outputs;
@@ -237,7 +239,8 @@ static int compare_inputs(gconstpointer a, gconstpointer b) {
 
 void piton_om_read_graph(const PitonPb *message, const PitonOmTables *tables,
                          const PitonAttr *output_names, PitonGraph *graph, GPtrArray *subgraphs) {
-  g_autoptr(GHashTable) producers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) producers =
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
   Reader reader = {message->file, graph, tables, producers, inputs, subgraphs};
 

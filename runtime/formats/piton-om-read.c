@@ -2,6 +2,8 @@
  * belongs to which node. */
 #include "runtime/formats/piton-om-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 typedef struct {
   PitonAttrs attrs;
   PitonOmTables tables; /* they point into `attrs` */
@@ -146,7 +148,7 @@ static void add_inner(const PitonOmInner *inner, guint index, PitonGraph *graph)
 static void read_content(const PitonPb *content, PitonGraph *graph, gboolean is_inner) {
   g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func(free_model);
   g_autoptr(GPtrArray) stored = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_name = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   g_auto(PitonOmContainer) container = {0};
   Reader reader = {content->file, models, stored, by_name};
 

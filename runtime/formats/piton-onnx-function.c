@@ -2,6 +2,8 @@
  * add is named "<call>/<name>". */
 #include "runtime/formats/piton-onnx-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 #define MAX_DEPTH 32
 
 enum {
@@ -33,7 +35,7 @@ static char *dup_key(const char *domain, const char *name, const char *overload)
 }
 
 GHashTable *piton_onnx_read_functions(const PitonPb *message, guint32 number) {
-  GHashTable *functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  GHashTable *functions = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
 
   for (PitonPb field = piton_pb_enter(message); piton_pb_next(&field);) {
     if (field.number == number) {
@@ -110,7 +112,7 @@ static void expand(PitonOnnxScope *scope, PitonNode *call, const PitonPb *functi
   const PitonAttrs *outer_arguments = reader->arguments;
   GHashTable *outer_opsets = reader->opsets;
   g_autoptr(GHashTable) opsets = piton_onnx_read_opsets(function, FUNCTION_OPSET);
-  g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) ids = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   g_autofree char *name = g_utf8_substring(call->name, 0, MIN(g_utf8_strlen(call->name, -1), 512));
   g_autofree char *prefix = g_strconcat(name, "/", NULL);
   PitonOnnxScope inner = {reader, scope->graph, ids, scope->defined, prefix};

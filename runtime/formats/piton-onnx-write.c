@@ -1,6 +1,7 @@
 /* Writes a graph as an ONNX ModelProto. */
 #include "piton-build-config.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-mapping.h"
 #include "runtime/formats/piton-model.h"
 #include "runtime/formats/piton-names.h"
@@ -229,9 +230,7 @@ static gsize sum_weights(const PitonGraph *graph) {
 static void write_model(PitonOutput *output, const Writer *writer, const Weights *weights) {
   int opset = GPOINTER_TO_INT(g_hash_table_lookup(writer->opsets, ""));
   g_autoptr(GString) out = g_string_new(NULL);
-  GHashTableIter iter;
-  gpointer domain;
-  gpointer version;
+  g_autoptr(GList) domains = NULL;
 
   /* The oldest version of the container that knows the opset, since old parsers refuse newer. */
   piton_pb_put_int(out, MODEL_IR_VERSION, opset <= 14 ? 7 : opset <= 18 ? 8 : 10);
@@ -246,12 +245,12 @@ static void write_model(PitonOutput *output, const Writer *writer, const Weights
   g_string_truncate(out, 0);
   if (opset == 0)
     g_hash_table_insert(writer->opsets, "", GINT_TO_POINTER(DEFAULT_OPSET));
-  for (g_hash_table_iter_init(&iter, writer->opsets);
-       g_hash_table_iter_next(&iter, &domain, &version);) {
+  domains = g_list_sort(g_hash_table_get_keys(writer->opsets), (GCompareFunc)strcmp);
+  for (const GList *domain = domains; domain != NULL; domain = domain->next) {
     gsize begun = piton_pb_begin(out, MODEL_OPSET);
 
-    piton_pb_put_string(out, 1, domain);
-    piton_pb_put_int(out, 2, GPOINTER_TO_INT(version));
+    piton_pb_put_string(out, 1, domain->data);
+    piton_pb_put_int(out, 2, GPOINTER_TO_INT(g_hash_table_lookup(writer->opsets, domain->data)));
     piton_pb_end(out, begun);
   }
   piton_output_write(output, out->str, out->len);
@@ -295,7 +294,7 @@ static gboolean check_whole(const PitonGraph *graph, gboolean is_root, GError **
 gboolean piton_model_write_onnx(const PitonGraph *graph, const char *path, GError **error) {
   g_autoptr(GString) out = g_string_new(NULL);
   g_autoptr(GHashTable) taken = piton_names_new();
-  g_autoptr(GHashTable) opsets = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) opsets = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   g_autofree const char **names = g_new0(const char *, graph->values->len + 1);
   g_autofree char *data_path = g_strconcat(path, ".data", NULL);

@@ -1,6 +1,8 @@
 /* Reads an ONNX ModelProto. */
 #include "runtime/formats/piton-onnx-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 static int add_value(PitonOnnxScope *scope, const char *name) {
   g_byte_array_append(scope->defined, &(guint8){FALSE}, 1);
   return piton_graph_add_value(scope->graph, piton_value_new(name));
@@ -152,7 +154,7 @@ static void capture(const PitonOnnxScope *scope) {
 
 void piton_onnx_read_graph(PitonOnnxReader *reader, const PitonPb *message, PitonGraph *graph,
                            gboolean is_root) {
-  g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) ids = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   g_autoptr(GByteArray) defined = g_byte_array_new();
   PitonOnnxScope scope = {reader, graph, ids, defined, ""};
   guint index = 0;
@@ -189,12 +191,8 @@ void piton_onnx_read_graph(PitonOnnxReader *reader, const PitonPb *message, Pito
     capture(&scope);
 }
 
-static int compare_domains(gconstpointer a, gconstpointer b) {
-  return strcmp(a, b);
-}
-
 static void note_other_domains(GHashTable *opsets, PitonAttrs *metadata) {
-  g_autoptr(GList) domains = g_list_sort(g_hash_table_get_keys(opsets), compare_domains);
+  g_autoptr(GList) domains = g_list_sort(g_hash_table_get_keys(opsets), (GCompareFunc)strcmp);
   g_autoptr(GString) text = g_string_new(NULL);
 
   for (const GList *item = domains; item != NULL; item = item->next)
@@ -219,7 +217,7 @@ static void read_metadata(const PitonOnnxReader *reader, const PitonPb *model,
 }
 
 GHashTable *piton_onnx_read_opsets(const PitonPb *message, guint32 number) {
-  GHashTable *opsets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *opsets = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 
   for (PitonPb field = piton_pb_enter(message); piton_pb_next(&field);) {
     if (field.number == number) {
@@ -236,7 +234,7 @@ void piton_onnx_read(PitonPbFile *file, PitonGraph *graph) {
   g_autoptr(GHashTable) opsets = piton_onnx_read_opsets(&model, MODEL_OPSET);
   g_autoptr(GHashTable) functions = piton_onnx_read_functions(&model, MODEL_FUNCTION);
   g_autoptr(GHashTable) mapped =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
   PitonOnnxReader reader = {file, {mapped, graph->files}, opsets, functions};
   PitonPb root = piton_pb_find(&model, MODEL_GRAPH);
 

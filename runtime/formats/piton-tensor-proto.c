@@ -1,11 +1,12 @@
 #include "runtime/formats/piton-tensor-proto.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-mapping.h"
 #include "runtime/formats/piton-onnx-tensor.h"
 
 static PitonValue *parse(GBytes *bytes, const char *path, GError **error) {
   g_autoptr(GHashTable) mapped =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
   PitonPbFile file = {.bytes = bytes};
   PitonPb root = piton_pb_root(&file, 0, g_bytes_get_size(bytes));

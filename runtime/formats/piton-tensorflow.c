@@ -2,6 +2,8 @@
  * output has the node's name, and further ones "name:1" and so on. */
 #include "runtime/formats/piton-model-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 #define MAX_OUTPUTS 4096
 /* A tensor of one repeated number is stored as that number. */
 #define MAX_REPEATED_BYTES ((gsize)1 << 29)
@@ -282,7 +284,8 @@ static void finish_node(const Reader *reader, guint index) {
 }
 
 void piton_tensorflow_read(PitonPbFile *file, PitonGraph *graph) {
-  g_autoptr(GHashTable) producers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) producers =
+      g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   Reader reader = {file, graph, producers};
   PitonPb root = piton_pb_root(file, 0, g_bytes_get_size(file->bytes));
 

@@ -2,6 +2,8 @@
 
 #include <pango/pangocairo.h>
 
+#include "runtime/base/piton-hash.h"
+
 /* Text is shaped at this size and scaled, so that it keeps its proportions at every zoom. */
 #define SHAPED_SIZE 12.0
 
@@ -100,7 +102,7 @@ void piton_cairo_canvas_paint(cairo_t *cr, const char *font_family, PitonPaintFu
       .parent = {move_to, line_to, curve_to, stroke, fill, show_text},
       .cr = cr,
       .context = create_context(font_family),
-      .layouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref),
+      .layouts = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_object_unref),
   };
 
   paint(&self.parent, user_data);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/formats/piton-om-device.h"
 #include "runtime/layout/piton-card-text.h"
 
@@ -21,7 +22,7 @@ typedef struct {
 static const char *keep_text(PitonDiagram *self, const char *text) {
   g_autofree char *fitting = piton_card_text_dup_fitting(text);
 
-  return g_string_chunk_insert_const(self->texts, fitting);
+  return piton_texts_keep(self->texts, fitting);
 }
 
 /* Takes `text`. */
@@ -214,7 +215,7 @@ PitonDiagram *piton_diagram_new_folded(PitonOutline *outline, const guint8 *fold
   const PitonGraph *graph = outline->graph;
   g_autofree int *sources = g_new(int, graph->values->len + 1);
   g_autoptr(GHashTable) by_name =
-      graph->kind == PITON_GRAPH_DEVICE ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+      graph->kind == PITON_GRAPH_DEVICE ? g_hash_table_new(piton_hash_text, g_str_equal) : NULL;
   PitonDiagram *self = g_new0(PitonDiagram, 1);
   Builder builder = {self, sources, by_name};
   PitonLayoutBox *boxes;
@@ -225,7 +226,7 @@ PitonDiagram *piton_diagram_new_folded(PitonOutline *outline, const guint8 *fold
   self->cards_by_place = g_new0(guint, outline->n_places + 1);
   self->lines = g_ptr_array_new();
   self->edges = g_array_new(FALSE, FALSE, sizeof(PitonLayoutEdge));
-  self->texts = g_string_chunk_new(4096);
+  self->texts = piton_texts_new();
   add_cards(&builder, folded);
 
   boxes = g_new(PitonLayoutBox, builder.n_cards + 1);
@@ -251,6 +252,6 @@ void piton_diagram_free(PitonDiagram *self) {
   g_ptr_array_unref(self->lines);
   g_array_unref(self->edges);
   piton_layout_free(self->layout);
-  g_string_chunk_free(self->texts);
+  g_hash_table_unref(self->texts);
   g_free(self);
 }

@@ -32,7 +32,7 @@ typedef struct {
    */
   GArray *edges;
   PitonLayout *layout; /* box i is card i */
-  GStringChunk *texts;
+  GHashTable *texts;
 } PitonDiagram;
 
 /* Unfolded. Borrows `graph`, which must outlive the diagram. */

@@ -1,5 +1,6 @@
 #include "runtime/layout/piton-op-look.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/formats/piton-om-device.h"
 
 typedef struct {
@@ -84,7 +85,7 @@ static const Look *find_look(const char *op) {
   static GHashTable *by_op;
 
   if (g_once_init_enter(&by_op)) {
-    GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *table = g_hash_table_new(piton_hash_text, g_str_equal);
 
     for (guint i = 0; i < G_N_ELEMENTS(looks); i++) {
       g_autofree char **ops = g_strsplit(looks[i].ops, " ", -1);

@@ -1,6 +1,8 @@
 /* Finds spots by name, by text, and by what they are in another graph. */
 #include "runtime/layout/piton-outline.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* Decides on one name that a spot goes by. */
 typedef gboolean (*Matcher)(const char *name, gconstpointer wanted);
 
@@ -138,7 +140,7 @@ GArray *piton_outline_search(const PitonOutline *self, const char *text) {
 
 static GArray *link_by(const PitonOutline *self, const PitonOutline *other, PitonSpot spot,
                        Names names) {
-  g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) wanted = g_hash_table_new(piton_hash_text, g_str_equal);
   Query collector = {collect, wanted, names};
 
   if (spot.kind == PITON_SPOT_BLOCK) {

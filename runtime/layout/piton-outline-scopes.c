@@ -1,6 +1,8 @@
 /* Reads name scopes from the slashes in node names. */
 #include "runtime/layout/piton-outline-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 #define MOST_DEPTH 16
 #define UNNAMED G_MAXUINT
 
@@ -76,7 +78,7 @@ static void adopt_unnamed(PitonScopes *self, const PitonGraph *graph) {
 }
 
 void piton_scopes_init(PitonScopes *self, const PitonGraph *graph) {
-  g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) by_path = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GString) path = g_string_new(NULL);
 
   *self = (PitonScopes){g_array_new(FALSE, FALSE, sizeof(PitonScope)),

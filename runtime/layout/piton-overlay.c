@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 static void free_entry(gpointer entry) {
   g_free(((PitonOverlayEntry *)entry)->note);
@@ -33,7 +34,7 @@ PitonOverlay *piton_overlay_new_scale(const char *id, const char *title, PitonOv
   self->format = format;
   self->classes = g_array_new(FALSE, FALSE, sizeof(PitonOverlayClass));
   g_array_set_clear_func(self->classes, clear_class);
-  self->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_entry);
+  self->entries = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, free_entry);
   return self;
 }
 

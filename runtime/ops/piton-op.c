@@ -1,4 +1,5 @@
 /* The table of operators, and the checks that they share. */
+#include "runtime/base/piton-hash.h"
 #include "runtime/ops/piton-control.h"
 #include "runtime/ops/piton-op-private.h"
 #include "runtime/ops/piton-own.h"
@@ -22,7 +23,7 @@ static GHashTable *new_table(void) {
       piton_ops_scatter, piton_ops_select,    piton_ops_signal,    piton_ops_softmax,
       piton_ops_unary,
   };
-  GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *table = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
     for (const PitonOp *op = lists[i]; op->name != NULL; op++)

@@ -1,6 +1,7 @@
 /* Shape rules only know fixed sizes. So the graph is inferred several times over, with ordinary,
  * least, odd and large sizes in the open places, and a size that comes out the same in all is taken
  * as known. Only sizes are learnt that way: every other number is computed from constants. */
+#include "runtime/base/piton-hash.h"
 #include "runtime/optimize/piton-simplify-private.h"
 #include "runtime/passes/piton-branches.h"
 #include "runtime/passes/piton-infer.h"
@@ -40,7 +41,7 @@ static gint64 number_size(GHashTable *numbers, const PitonValue *input, int axis
 }
 
 static PitonGraph *new_probe(const PitonGraph *graph, const PitonShape *sizes, ProbeKind kind) {
-  g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) numbers = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   PitonGraph *probe = piton_graph_dup(graph);
 
   for (guint i = 0; i < probe->inputs->len; i++) {

@@ -1,8 +1,7 @@
 /* Nodes whose result exists already: as their own input, or as another node's result. */
+#include "runtime/base/piton-hash.h"
 #include "runtime/ops/piton-op-private.h"
 #include "runtime/optimize/piton-simplify-private.h"
-
-#define HASHED_BYTES 1024
 
 typedef struct {
   PitonGraph *graph;
@@ -152,11 +151,7 @@ void piton_tidy_idle(PitonGraph *graph) {
 }
 
 static guint hash_constant(gconstpointer data) {
-  GBytes *bytes = ((const PitonValue *)data)->data;
-  g_autoptr(GBytes) start =
-      g_bytes_new_from_bytes(bytes, 0, MIN(g_bytes_get_size(bytes), HASHED_BYTES));
-
-  return g_bytes_hash(start);
+  return piton_hash_bytes(((const PitonValue *)data)->data);
 }
 
 static gboolean constants_equal(gconstpointer one, gconstpointer other) {
@@ -219,7 +214,7 @@ static GBytes *new_key(const PitonNode *node) {
 
 void piton_tidy_duplicates(PitonGraph *graph) {
   g_autoptr(GHashTable) seen =
-      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+      g_hash_table_new_full(piton_hash_bytes, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   Tidier self = tidier_new(graph);
 
   merge_constants(&self);

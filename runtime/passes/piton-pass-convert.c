@@ -1,5 +1,6 @@
 #include "piton-build-config.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/passes/piton-chips.h"
 #include "runtime/passes/piton-precision.h"
 
@@ -8,8 +9,8 @@
 /* Fills `kept` with the names of the nodes that the entries mean. */
 static gboolean resolve_kept(const PitonGraph *graph, const char *const *entries, GHashTable *kept,
                              GError **error) {
-  g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) unused = g_hash_table_new(piton_hash_text, g_str_equal);
+  g_autoptr(GHashTable) wanted = g_hash_table_new(piton_hash_text, g_str_equal);
 
   if (entries == NULL)
     return TRUE;
@@ -50,7 +51,7 @@ void piton_pass_mark_converted(PitonGraph *graph, const char *soc_version) {
 
 gboolean piton_pass_convert(PitonGraph *graph, const PitonConvertOptions *options, GError **error) {
   const char *soc_version = options->soc_version != NULL ? options->soc_version : PITON_DEFAULT_SOC;
-  g_autoptr(GHashTable) kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) kept = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 
   if (graph->kind != PITON_GRAPH_SOURCE)
     return piton_fail(error, PITON_ERROR_INVALID,

@@ -1,5 +1,7 @@
 #include "runtime/preflight/piton-cut.h"
 
+#include "runtime/base/piton-hash.h"
+
 #define MAX_OUTPUTS 16
 
 /* A node's outputs are as far down this list as any of its inputs. */
@@ -58,7 +60,7 @@ static GPtrArray *list_ends(const PitonGraph *graph, GHashTable *faulty) {
 }
 
 void piton_cut_offer(const PitonGraph *graph, GPtrArray *problems) {
-  g_autoptr(GHashTable) faulty = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) faulty = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GPtrArray) ends = NULL;
   gboolean is_in_root = FALSE;
 

@@ -1,6 +1,7 @@
 #include "runtime/preflight/piton-parser-rules.h"
 
 #include "piton-preflight-resources.h"
+#include "runtime/base/piton-hash.h"
 
 #define ONNX_GROUP "onnx "
 #define MAX_OPSET 63
@@ -58,8 +59,8 @@ static gpointer load(gpointer unused) {
   *self = (Rules){g_key_file_get_string(file, "cann", "Version", NULL),
                   g_key_file_get_integer(file, "cann", "OldestOpset", NULL),
                   g_key_file_get_integer(file, "cann", "NewestOpset", NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                  g_hash_table_new(g_str_hash, g_str_equal)};
+                  g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL),
+                  g_hash_table_new(piton_hash_text, g_str_equal)};
   read_tensorflow(self, file, "tensorflow registered", PITON_PARSER_REGISTERED);
   read_tensorflow(self, file, "tensorflow declared", PITON_PARSER_REGISTERED);
   read_tensorflow(self, file, "tensorflow refused", PITON_PARSER_REFUSED);

@@ -1,6 +1,7 @@
 #include "runtime/preflight/piton-parsers.h"
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/ops/piton-own.h"
 #include "runtime/preflight/piton-opset.h"
 #include "runtime/preflight/piton-parser-rules.h"
@@ -155,7 +156,7 @@ static void check_caffe(const char *soc_version, GPtrArray *problems) {
 void piton_parsers_check(const PitonGraph *graph, const char *soc_version, GPtrArray *problems) {
   gboolean is_tensorflow = g_str_equal(graph->format, PITON_DOMAIN_TENSORFLOW);
   g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
-  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) by_name = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GError) obstacle = NULL;
 
   if (g_str_equal(graph->format, PITON_DOMAIN_CAFFE)) {

@@ -1,6 +1,7 @@
 #include "runtime/preflight/piton-weight-range.h"
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-mapping.h"
 #include "runtime/ops/piton-op.h"
 
@@ -105,7 +106,7 @@ static void scan_graph(Scan *self, const PitonGraph *graph) {
 
 void piton_weight_range_check(const PitonGraph *graph, const char *const *kept,
                               GPtrArray *problems) {
-  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) names = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (; kept != NULL && *kept != NULL; kept++)
     g_hash_table_add(names, (char *)*kept);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/profile/piton-rank-private.h"
 #include "runtime/profile/piton-recorder.h"
 
@@ -78,7 +79,7 @@ static GPtrArray *list_one_file(PitonProfileData *self) {
   g_autofree char *folder = g_path_get_dirname(self->path);
   g_autofree char *home = piton_rank_dup_home(folder);
   PitonRank *rank = piton_rank_new(home);
-  PitonRankFile file = {g_string_chunk_insert(rank->texts, self->path), PITON_RANK_FILE_TRACE};
+  PitonRankFile file = {piton_texts_keep(rank->texts, self->path), PITON_RANK_FILE_TRACE};
 
   if (piton_file_has_suffix(self->path, SUFFIXES("csv", "tsv", "txt")))
     file.kind = PITON_RANK_FILE_TABLE;

@@ -1,5 +1,7 @@
 #include "runtime/profile/piton-profile.h"
 
+#include "runtime/base/piton-hash.h"
+
 typedef struct {
   char *name;
   char *type;
@@ -60,7 +62,7 @@ static int compare_rows(gconstpointer a, gconstpointer b) {
 }
 
 static GArray *group_by_type(const GArray *operators) {
-  g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) places = g_hash_table_new(piton_hash_text, g_str_equal);
   GArray *types = g_array_sized_new(FALSE, FALSE, sizeof(Row), operators->len);
 
   for (guint i = 0; i < operators->len; i++) {

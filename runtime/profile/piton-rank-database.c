@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/profile/piton-database.h"
 
 #define BYTES_PER_MB (1024.0 * 1024.0)
@@ -193,7 +194,7 @@ static void read_transport(PitonRankCollective *collective, PitonDatabase *db) {
 }
 
 static void read_collectives(PitonRank *self, PitonDatabase *db) {
-  g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) places = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 
   piton_database_select(db, "hccl_op_name,group_name,step,start_timestamp,elapse_time,transit_time",
                         "CommAnalyzerTime WHERE hccl_op_name NOT LIKE 'Total%'");

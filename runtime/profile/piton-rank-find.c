@@ -1,6 +1,7 @@
 /* Which files make a profile, and which of them belong to one rank. */
 #include "runtime/profile/piton-rank-private.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-order.h"
 
 #define MAX_DEPTH 6
@@ -111,7 +112,7 @@ static void add_file(Search *self, const char *folder, const char *path, int pla
     g_ptr_array_add(self->ranks, rank);
     g_hash_table_insert(self->by_key, g_strdup(key), rank);
   }
-  file.path = g_string_chunk_insert(rank->texts, path);
+  file.path = piton_texts_keep(rank->texts, path);
   if (rank->files->len > 0 &&
       is_export_of(path, g_array_index(rank->files, PitonRankFile, rank->files->len - 1).path))
     g_array_set_size(rank->files, rank->files->len - 1);
@@ -180,7 +181,7 @@ static gboolean explain_nothing(const Search *self, const char *folder, GError *
 
 GPtrArray *piton_rank_find_all(const char *folder, GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func((GDestroyNotify)piton_rank_unref);
-  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_key = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   Search search = {ranks, by_key, .cancellable = cancellable};
   gboolean is_found;
 

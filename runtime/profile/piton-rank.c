@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "runtime/base/piton-hash.h"
+
 #define DMA_BLOCK_BYTES 512
 #define MAX_LINKS 4096
 #define OP_KEY_SIZE offsetof(PitonRankOp, count)
@@ -26,8 +28,8 @@ PitonRank *piton_rank_new(const char *folder) {
   PitonRank *self = g_atomic_rc_box_new0(PitonRank);
 
   self->id = -1;
-  self->texts = g_string_chunk_new(16384);
-  self->folder = g_string_chunk_insert(self->texts, folder);
+  self->texts = piton_texts_new();
+  self->folder = piton_texts_keep(self->texts, folder);
   self->name = self->soc = self->model = "";
   self->source = "device";
   self->has_starts = TRUE;
@@ -44,7 +46,7 @@ PitonRank *piton_rank_new(const char *folder) {
   self->modules = NEW_ARRAY(PitonRankMemory);
   self->allocations = NEW_ARRAY(PitonRankAllocation);
   self->marks = NEW_ARRAY(PitonRankStep);
-  self->l2_hits = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+  self->l2_hits = g_hash_table_new_full(piton_hash_text, g_str_equal, NULL, g_free);
   self->op_numbers = g_hash_table_new(hash_op, equal_ops);
   self->notes = g_ptr_array_new_with_free_func(g_free);
   return self;
@@ -62,7 +64,7 @@ static void clear_rank(gpointer data) {
   g_hash_table_unref(self->op_numbers);
   g_ptr_array_unref(self->ops);
   g_ptr_array_unref(self->notes);
-  g_string_chunk_free(self->texts);
+  g_hash_table_unref(self->texts);
   g_clear_pointer(&self->trace, piton_trace_unref);
 }
 
@@ -81,7 +83,7 @@ const char *piton_rank_intern(PitonRank *self, const char *text) {
     text = "";
   else if (!g_utf8_validate(text, -1, NULL))
     valid = g_utf8_make_valid(text, -1);
-  return g_string_chunk_insert_const(self->texts, valid != NULL ? valid : text);
+  return piton_texts_keep(self->texts, valid != NULL ? valid : text);
 }
 
 void piton_rank_add_note(PitonRank *self, const char *format, ...) {

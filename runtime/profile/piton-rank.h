@@ -129,7 +129,7 @@ struct PitonRank {
   GPtrArray *notes;    /* sentences about what is missing */
 
   /* private */
-  GStringChunk *texts;
+  GHashTable *texts;
   GHashTable *op_numbers;
   GArray *marks;     /* PitonRankStep: where steps begin */
   PitonTrace *trace; /* if it was read for the tables */

@@ -14,7 +14,7 @@ typedef struct {
 
 struct PitonRecorder {
   GMutex lock;
-  GStringChunk *texts;
+  GHashTable *texts;
   GArray *tasks;
   GArray *calls;
   guint64 n_dropped;

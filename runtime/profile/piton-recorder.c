@@ -2,13 +2,15 @@
 
 #include <unistd.h>
 
+#include "runtime/base/piton-hash.h"
+
 #define MAX_RECORDS 1000000
 
 PitonRecorder *piton_recorder_new(const char *soc) {
   PitonRecorder *self = g_new0(PitonRecorder, 1);
 
   g_mutex_init(&self->lock);
-  self->texts = g_string_chunk_new(4096);
+  self->texts = piton_texts_new();
   self->tasks = g_array_new(FALSE, FALSE, sizeof(PitonRecorded));
   self->calls = g_array_new(FALSE, FALSE, sizeof(PitonRecorded));
   self->soc = g_strdup(soc);
@@ -17,7 +19,7 @@ PitonRecorder *piton_recorder_new(const char *soc) {
 
 void piton_recorder_free(PitonRecorder *self) {
   g_mutex_clear(&self->lock);
-  g_string_chunk_free(self->texts);
+  g_hash_table_unref(self->texts);
   g_array_unref(self->tasks);
   g_array_unref(self->calls);
   g_free(self->soc);
@@ -39,8 +41,8 @@ static void add(PitonRecorder *self, GArray *records, PitonRecorded record) {
     self->n_dropped++;
     return;
   }
-  record.name = g_string_chunk_insert_const(self->texts, record.name);
-  record.type = g_string_chunk_insert_const(self->texts, record.type);
+  record.name = piton_texts_keep(self->texts, record.name);
+  record.type = piton_texts_keep(self->texts, record.type);
   g_array_append_val(records, record);
 }
 

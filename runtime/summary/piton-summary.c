@@ -1,5 +1,6 @@
 #include "runtime/summary/piton-summary.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/formats/piton-om-device.h"
 
 static gboolean is_learnt(const PitonValue *value) {
@@ -53,7 +54,7 @@ static int compare_counts(gconstpointer first, gconstpointer second) {
 }
 
 GArray *piton_summary_count_types(const PitonGraph *graph, const guint *nodes, guint count) {
-  g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) places = g_hash_table_new(piton_hash_text, g_str_equal);
   GArray *counts = g_array_new(FALSE, FALSE, sizeof(PitonTypeCount));
 
   for (guint i = 0; i < count; i++) {

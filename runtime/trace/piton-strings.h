@@ -1,6 +1,6 @@
 #pragma once
 
-#include <glib.h>
+#include "runtime/base/piton-hash.h"
 
 /* Numbers distinct byte strings from 0. Unlike a GHashTable, it looks up a slice of a buffer with
  * no copy and no call, which a trace needs several times for each event. All zeros is empty. */
@@ -37,20 +37,15 @@ static inline guint32 piton_load_half(const char *at) {
   return GUINT32_FROM_LE(half);
 }
 
-static inline guint64 piton_strings_mix(guint64 hash, guint64 word) {
-  hash = (hash ^ word) * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
-  return hash ^ hash >> 32;
-}
-
 static inline guint32 piton_strings_intern(PitonStrings *self, const char *bytes, gsize length) {
   PitonString sought = {(char *)bytes, length, 0, 0, 0};
-  guint64 hash = length;
+  guint64 hash = piton_hash_get_seed() + length;
 
   if (length >= 8) {
     sought.head = piton_load_word(bytes);
     sought.tail = piton_load_word(bytes + length - 8);
     for (gsize i = 8; i + 8 < length; i += 8)
-      hash = piton_strings_mix(hash, piton_load_word(bytes + i));
+      hash = piton_hash_mix(hash, piton_load_word(bytes + i));
   } else if (length >= 4) {
     sought.head = piton_load_half(bytes);
     sought.tail = piton_load_half(bytes + length - 4);
@@ -58,7 +53,7 @@ static inline guint32 piton_strings_intern(PitonStrings *self, const char *bytes
     sought.head =
         (guchar)bytes[0] << 16 | (guchar)bytes[length / 2] << 8 | (guchar)bytes[length - 1];
   }
-  sought.hash = piton_strings_mix(piton_strings_mix(hash, sought.head), sought.tail);
+  sought.hash = piton_hash_mix(piton_hash_mix(hash, sought.head), sought.tail);
 
   for (guint32 i = sought.hash; self->count > 0 && self->slots[i & self->mask] != 0; i++) {
     guint32 number = self->slots[i & self->mask] - 1;

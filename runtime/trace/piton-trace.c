@@ -1,5 +1,7 @@
 #include "runtime/trace/piton-trace-private.h"
 
+#include "runtime/base/piton-hash.h"
+
 static void free_process(gpointer data) {
   PitonProcess *process = data;
 
@@ -43,7 +45,7 @@ PitonTrace *piton_trace_new(void) {
 
   self->processes = g_ptr_array_new_with_free_func(free_process);
   self->lanes = g_ptr_array_new_with_free_func(free_lane);
-  self->properties = g_hash_table_new(g_str_hash, g_str_equal);
+  self->properties = g_hash_table_new(piton_hash_text, g_str_equal);
   self->texts = g_string_chunk_new(4096);
   piton_strings_intern(&self->categories, "", 0);
   return self;

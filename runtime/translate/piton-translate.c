@@ -1,5 +1,6 @@
 #include "runtime/translate/piton-translate.h"
 
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-order.h"
 #include "runtime/translate/piton-builder.h"
 
@@ -17,7 +18,7 @@ static const struct {
 
 /* From an operator's name to its translator. Empty for any other domain. */
 static GHashTable *new_table(const char *domain) {
-  GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *table = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (guint i = 0; i < G_N_ELEMENTS(frameworks); i++)
     for (guint k = 0; g_str_equal(domain, frameworks[i].domain) && frameworks[i].lists[k] != NULL;

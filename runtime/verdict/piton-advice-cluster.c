@@ -1,6 +1,8 @@
 /* The rules about communication and ranks. Megabytes in a millisecond are gigabytes a second. */
 #include "runtime/verdict/piton-advice.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* A link that carries less than this share of the busiest is no measure for it. */
 #define LEAST_LOAD 0.5
 
@@ -138,7 +140,7 @@ static void check_transport(const GArray *links, const char *transport, PitonAdv
 
 void piton_advice_check_links(const PitonCase *facts, PitonAdvice *advice) {
   g_autoptr(GArray) links = piton_case_dup_links(facts);
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) seen = g_hash_table_new(piton_hash_text, g_str_equal);
 
   for (guint i = 0; i < links->len; i++) {
     const char *transport = g_array_index(links, PitonRankLink, i).transport;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "runtime/base/piton-hash.h"
+
 typedef struct {
   const PitonGroup *now, *before; /* one may be NULL */
   double now_ns, before_ns;
@@ -38,7 +40,7 @@ static gboolean add_changes(cJSON *list, const PitonRank *rank, const PitonRank 
   g_autoptr(GArray) now = piton_group_ops(rank, grouping);
   g_autoptr(GArray) before = piton_group_ops(baseline, grouping);
   g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
-  g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) places = g_hash_table_new(piton_hash_text, g_str_equal);
   guint n_steps = MAX(rank->steps->len, 1), n_steps_before = MAX(baseline->steps->len, 1);
 
   for (guint i = 0; i < now->len; i++) {

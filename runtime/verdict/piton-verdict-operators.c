@@ -5,6 +5,7 @@
 
 #include "runtime/base/piton-csv.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 
 static int compare_groups(gconstpointer a, gconstpointer b) {
   const PitonGroup *first = a, *second = b;
@@ -33,7 +34,7 @@ static gboolean is_collective(const char *type) {
 }
 
 static GArray *group_totals(const GArray *totals, gboolean with_communication) {
-  g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) places = g_hash_table_new(piton_hash_text, g_str_equal);
   GArray *groups = g_array_new(FALSE, FALSE, sizeof(PitonGroup));
 
   for (guint i = 0; i < totals->len; i++) {
@@ -63,7 +64,7 @@ static const char *get_group_name(const PitonRankOp *op, PitonGrouping grouping)
 }
 
 GArray *piton_group_ops(const PitonRank *rank, PitonGrouping grouping) {
-  g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) places = g_hash_table_new(piton_hash_text, g_str_equal);
   gboolean with_communication = grouping >= PITON_GROUP_NAME;
   GArray *groups;
 

@@ -68,6 +68,17 @@ def test_the_rules_refuse(path, include):
     assert find_fault(path, include) is not None
 
 
+def test_no_table_uses_a_hash_that_a_file_can_make_collide(source_folder):
+    weak = re.compile(r"g_(str|bytes)_hash\s*,|g_string_chunk_insert_const")
+    sources = [
+        path
+        for layer in ("app", "views", "project", "remote", "runtime")
+        for path in (source_folder / layer).rglob("*.[ch]")
+    ]
+    assert sources
+    assert [path for path in sources if weak.search(path.read_text())] == []
+
+
 def list_libraries(program):
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
     assert "libglib-2.0" in libraries

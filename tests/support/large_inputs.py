@@ -6,6 +6,7 @@ import json
 from support import profiles
 from support import tiny_files as tiny
 from support.cann import dump_files
+from support.large_models import collide
 
 WRITERS = {}
 RECORD = "[ERROR] M{0}({0},python):2025-08-06-23:09:35.772.604 [a.cc:1]6 failed, E{0:05} {1}\n"
@@ -39,6 +40,11 @@ def edits(folder, count):
 @writer
 def edits_of_one_name(folder, count):
     return script(folder, repeat('device = "cuda"\nx = x.to(device)\n', count // 2), "--write")
+
+
+@writer
+def colliding_variables(folder, count):
+    return script(folder, "".join(f"{collide(i)} = torch.ones(1).cuda()\n" for i in range(count)))
 
 
 @writer

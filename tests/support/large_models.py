@@ -66,6 +66,17 @@ def one_name(folder, count):
     return write(folder, [node("Sin", [a], [b], "same") for _, a, b in links(count)])
 
 
+def collide(number):
+    """A name of its own for each number, all with one value of GLib's string hash."""
+    return f"{number:017b}".replace("0", "Ab").replace("1", "BA")
+
+
+@writer
+def colliding_names(folder, count):
+    names = ["x", *map(collide, range(1, count)), "y"]
+    return write(folder, [node("Sin", [a], [b], b) for a, b in zip(names, names[1:])])
+
+
 @writer
 def scopes(folder, count):
     names = [f"/blocks.{i // 3}/inner/part{i % 3}" for i in range(count)]

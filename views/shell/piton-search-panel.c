@@ -2,6 +2,7 @@
 
 #include "project/files/piton-search.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 #include "views/editor/piton-editor-page.h"
 #include "views/widgets/piton-worker.h"
 
@@ -155,7 +156,7 @@ static void on_searched(GObject *source, GAsyncResult *result, gpointer user_dat
 }
 
 static GHashTable *dup_unsaved_texts(PitonWorkbench *workbench) {
-  GHashTable *texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  GHashTable *texts = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autoptr(GPtrArray) pages = piton_workbench_dup_pages(workbench);
 
   for (guint i = 0; i < pages->len; i++) {

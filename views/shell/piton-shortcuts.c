@@ -1,6 +1,7 @@
 #include "views/shell/piton-shortcuts.h"
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 /* Keys that belong to a widget, and so to no command. */
 static const PitonCommand widget_keys[] = {
@@ -35,7 +36,7 @@ static void add_row(AdwPreferencesPage *page, GHashTable *groups, const PitonCom
 
 static void shortcuts_action(GSimpleAction *action, GVariant *parameter, gpointer workbench) {
   const GPtrArray *commands = piton_workbench_get_commands(workbench);
-  g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) groups = g_hash_table_new(piton_hash_text, g_str_equal);
   AdwPreferencesPage *page = ADW_PREFERENCES_PAGE(adw_preferences_page_new());
   AdwPreferencesWindow *window =
       g_object_new(ADW_TYPE_PREFERENCES_WINDOW, "title", _("Keyboard Shortcuts"), "transient-for",

@@ -1,5 +1,6 @@
 #include "project/transplant/cell/piton-cell-private.h"
 #include "runtime/base/piton-file.h"
+#include "runtime/base/piton-hash.h"
 #include "runtime/base/piton-mapping.h"
 #include "runtime/formats/piton-protobuf.h"
 
@@ -213,7 +214,7 @@ static void describe_ends(PitonCellWriter *w, const char *kind, const GArray *id
 PitonCellFiles *piton_cell_files_new(const PitonGraph *graph, const char *title) {
   PitonCellFiles *self = g_new0(PitonCellFiles, 1);
   g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-  g_autoptr(GHashTable) attributes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) attributes = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GString) layers = g_string_new(NULL);
   g_autofree const char **names = g_new0(const char *, graph->values->len + 1);
   PitonCellWriter w = {graph, self, texts, attributes, layers, names};

@@ -1,5 +1,7 @@
 #include "project/transplant/distributed/piton-distributed.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* In front of a link's end, when the value only gets there inside an iterator. */
 #define ITERATED '~'
 
@@ -9,7 +11,7 @@ static void link_places(PitonDdpTree *tree, const char *from, const char *to) {
   if (from == NULL || to == NULL)
     return;
   if (ends == NULL) {
-    ends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ends = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
     g_hash_table_insert(tree->links, g_strdup(from), ends);
   }
   g_hash_table_remove_all(tree->reached);
@@ -17,7 +19,7 @@ static void link_places(PitonDdpTree *tree, const char *from, const char *to) {
 }
 
 static GHashTable *find_reached(PitonDdpTree *tree, const char *from, gboolean through_iterators) {
-  GHashTable *reached = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *reached = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
 
   g_ptr_array_add(queue, (gpointer)from);

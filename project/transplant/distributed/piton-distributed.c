@@ -2,6 +2,7 @@
 
 #include "remote/target/piton-shell.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 static const PitonDirection *const torch = &piton_torch_npu_direction;
 
@@ -43,10 +44,10 @@ static gpointer begin(const PitonTransplantOptions *options, const PitonTranspla
   tree = g_new0(PitonDdpTree, 1);
   tree->torch = state;
   tree->entry = g_steal_pointer(&entry);
-  tree->links =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+  tree->links = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free,
+                                      (GDestroyNotify)g_hash_table_unref);
   tree->reached =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
+      g_hash_table_new_full(piton_hash_text, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
   tree->models = g_ptr_array_new_with_free_func(g_free);
   tree->loaders = g_ptr_array_new_with_free_func(g_free);
   return tree;

@@ -1,9 +1,10 @@
 #include "project/transplant/mindspore/piton-mindspore.h"
 
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 static GHashTable *new_table(GDestroyNotify free_value) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+  return g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, free_value);
 }
 
 static gpointer begin(const PitonTransplantOptions *options, const PitonTransplant *plan,

@@ -1,5 +1,7 @@
 #include "project/transplant/mindspore/piton-mindspore.h"
 
+#include "runtime/base/piton-hash.h"
+
 /* MindSpore differentiates a function. A value that the loss takes from outside that function is a
  * constant to it, and its weights would silently not learn. */
 
@@ -87,7 +89,7 @@ static const PitonPyNode *find_outer_source(PitonMsFile *self, const PitonPyNode
 }
 
 static const PitonPyNode *find_first(PitonMsFile *self, PitonMsRegion *region) {
-  g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) needed = g_hash_table_new(piton_hash_text, g_str_equal);
   g_autoptr(GPtrArray) before = g_ptr_array_new();
   const PitonPyNode *backward = region->backward;
   gboolean is_looped = piton_py_find_loop(backward) != NULL;

@@ -1,6 +1,7 @@
 #include "project/transplant/python/piton-py-names.h"
 
 #include "project/transplant/python/piton-py-parser-private.h"
+#include "runtime/base/piton-hash.h"
 
 /* Attributes and aliases that a name may go through. */
 #define MAX_STEPS 24
@@ -13,7 +14,7 @@ typedef struct {
 static guint hash_entry(gconstpointer data) {
   const PitonPyVariable *variable = data;
 
-  return g_str_hash(variable->name) ^ (variable->scope->start * 2654435761U);
+  return piton_hash_text(variable->name) ^ (variable->scope->start * 2654435761U);
 }
 
 static gboolean compare_entries(gconstpointer a, gconstpointer b) {

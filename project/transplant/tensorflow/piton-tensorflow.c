@@ -2,11 +2,12 @@
 
 #include "project/transplant/piton-renames.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 #define COMPAT "tensorflow.compat.v1"
 
 static GHashTable *new_names(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
 }
 
 static gpointer begin(const PitonTransplantOptions *options, const PitonTransplant *plan,

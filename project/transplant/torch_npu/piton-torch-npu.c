@@ -2,14 +2,15 @@
 
 #include "project/transplant/piton-renames.h"
 #include "runtime/base/piton-error.h"
+#include "runtime/base/piton-hash.h"
 
 static gpointer begin(const PitonTransplantOptions *options, const PitonTransplant *plan,
                       const PitonSourceTree *sources, GError **error) {
   PitonTorchTree *tree = g_new0(PitonTorchTree, 1);
 
   tree->flow = piton_flow_new();
-  tree->imported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  tree->own_variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  tree->imported = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  tree->own_variables = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
   tree->uses_transfer = options->transfer_to_npu;
   return tree;
 }
@@ -119,7 +120,7 @@ static void keep_python(PitonTorchFile *self) {
 
 static void rewrite(gpointer state, PitonSource *source) {
   PitonTorchFile file = open_file(state, source);
-  g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) variables = g_hash_table_new(piton_hash_text, g_str_equal);
   gboolean is_patched =
       file.tree->uses_transfer ||
       (source->module != NULL &&
