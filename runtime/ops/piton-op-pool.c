@@ -1,6 +1,10 @@
 #include "runtime/ops/piton-op-private.h"
 #include "runtime/ops/piton-window.h"
 
+/* Padding lets a kernel outgrow its input. By more than this, the work would have no bound. */
+#define MOST_TAPS_PER_ELEMENT 8
+#define MOST_SPARE_TAPS 65536
+
 enum {
   MAXIMUM,
   AVERAGE,
@@ -11,13 +15,16 @@ static gboolean pool_shape(PitonCall *call, GError **error) {
   const PitonShape *x = &call->inputs[0].shape;
   PitonWindow window;
   PitonShape shape;
+  gint64 taps;
 
   if (piton_call_get_list(call, "kernel_shape", PITON_OP_ANY).count == 0)
     return piton_bad_attr(call, "kernel_shape", error);
   if (!piton_window_read(call, NULL, &window, error))
     return FALSE;
-  if (piton_shape_count(&(PitonShape){
-          3, {window.axes[0].kernel, window.axes[1].kernel, window.axes[2].kernel}}) < 0)
+  taps = piton_shape_count(
+      &(PitonShape){3, {window.axes[0].kernel, window.axes[1].kernel, window.axes[2].kernel}});
+  if (taps < 0 ||
+      taps - MOST_SPARE_TAPS > MOST_TAPS_PER_ELEMENT * piton_shape_count_range(x, 2, x->rank))
     return piton_bad_attr(call, "kernel_shape", error);
   shape = piton_window_get_output(&window, x->dims[0], x->dims[1]);
   piton_call_set_output(call, 1, PITON_DTYPE_I64, &shape);

@@ -254,3 +254,11 @@ def test_a_file_to_transplant(piton, name):
         result = piton.json("transplant", given, **AT_ONCE)
         (remark,) = result["findings"] + result["skipped"]
         assert f"{name}: it is over the limit of 16" in json.dumps(remark)
+
+
+def test_a_pooling_kernel_that_is_nearly_all_padding(piton):
+    settings = {"kernel_shape": [4000] * 3, "strides": [4000] * 3, "pads": [3999] * 6}
+    pool = node("LpPool", "x", "y") + b"".join(large.ints(*pair) for pair in settings.items())
+    ends = [value("x", [1] * 5)], [value("y", [1] * 5)]
+    model = tiny.write_model(piton.home / "a.onnx", [pool], *ends)
+    assert "kernel_shape" in refuse(piton, "infer", "--model", model)
