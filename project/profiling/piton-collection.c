@@ -6,6 +6,7 @@
 #include "project/device/piton-scratch.h"
 #include "project/profiling/piton-profile-folder.h"
 #include "project/rehearsal/piton-npu-imports.h"
+#include "project/rehearsal/piton-rehearsal.h"
 #include "remote/sync/piton-fetch.h"
 #include "remote/sync/piton-host-files.h"
 #include "runtime/base/piton-error.h"
@@ -23,6 +24,7 @@ struct PitonCollection {
   const cJSON *settings;
   const PitonProgress *progress;
   GArray *places;
+  int warmup;
   gboolean is_pytorch;
   gboolean is_left;
 };
@@ -84,12 +86,16 @@ static gboolean looks_like_pytorch(const PitonCommand *command) {
   return FALSE;
 }
 
-static int get_warmup(const PitonCollection *self) {
-  return (int)piton_json_get_number(self->settings, "profile_warmup", DEFAULT_WARMUP);
-}
-
 static int get_steps(const PitonCollection *self) {
   return (int)piton_json_get_number(self->settings, "profile_steps", DEFAULT_STEPS);
+}
+
+/* A rehearsal cuts each epoch short, and the script may have only one. */
+static int choose_warmup(const PitonCollection *self, const PitonCommand *command) {
+  int epoch = piton_rehearsal_get_steps(command);
+  int usual = epoch > 0 ? CLAMP(epoch - get_steps(self), 0, DEFAULT_WARMUP) : DEFAULT_WARMUP;
+
+  return (int)piton_json_get_number(self->settings, "profile_warmup", usual);
 }
 
 void piton_collection_choose(PitonCollection *self, const PitonCommand *command,
@@ -99,10 +105,11 @@ void piton_collection_choose(PitonCollection *self, const PitonCommand *command,
 
   self->is_pytorch =
       g_str_equal(profiler, "auto") ? looks_like_pytorch(here) : g_str_equal(profiler, "pytorch");
+  self->warmup = choose_warmup(self, command);
   if (self->is_pytorch)
     piton_progress_note(self->progress,
                         _("Profiling PyTorch's steps %d to %d. The script is ended after them"),
-                        get_warmup(self) + 1, get_warmup(self) + get_steps(self));
+                        self->warmup + 1, self->warmup + get_steps(self));
   else
     piton_progress_note(self->progress,
                         _("Profiling the program's use of AscendCL, until it ends"));
@@ -175,7 +182,7 @@ gboolean piton_collection_wrap(PitonCollection *self, const PitonHost *host, Pit
   launcher = piton_profiling_dup_launcher(self->settings, self->is_pytorch, script, output);
   piton_command_prepend(command, (const char *const *)launcher);
   if (self->is_pytorch) {
-    set_count(command, "PITON_PROFILE_WARMUP", get_warmup(self));
+    set_count(command, "PITON_PROFILE_WARMUP", self->warmup);
     set_count(command, "PITON_PROFILE_STEPS", get_steps(self));
   }
   return TRUE;

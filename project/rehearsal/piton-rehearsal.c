@@ -100,3 +100,9 @@ gboolean piton_rehearsal_apply(const cJSON *rehearsal, PitonCommand *command, GE
   piton_command_setenv(command, "PITON_REHEARSAL_LOCALES", bindtextdomain(GETTEXT_PACKAGE, NULL));
   return TRUE;
 }
+
+int piton_rehearsal_get_steps(const PitonCommand *command) {
+  const char *steps = piton_command_getenv(command, "PITON_REHEARSAL_STEPS");
+
+  return steps != NULL ? (int)CLAMP(g_ascii_strtoll(steps, NULL, 10), 0, G_MAXINT) : 0;
+}

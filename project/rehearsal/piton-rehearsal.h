@@ -22,3 +22,5 @@ cJSON *piton_rehearsal_choose(const cJSON *settings, const PitonCommand *command
 
 /* A layer: puts the stand-in ahead of any real torch_npu. */
 gboolean piton_rehearsal_apply(const cJSON *rehearsal, PitonCommand *command, GError **error);
+/* The steps that an epoch of `command` is cut to; 0 if it is not cut. */
+int piton_rehearsal_get_steps(const PitonCommand *command);

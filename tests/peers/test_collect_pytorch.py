@@ -76,20 +76,22 @@ def read_names(result, prefix):
 
 
 @pytest.mark.parametrize(
-    ("environment", "imports"),
+    ("environment", "imports", "last"),
     [
-        pytest.param("pytorch_old", "", marks=pytest.mark.full),
-        pytest.param("pytorch", "import torch_npu", id="rehearsed"),
+        pytest.param("pytorch_old", "", 8, marks=pytest.mark.full),
+        pytest.param("pytorch", "import torch_npu", 5, id="rehearsed"),
     ],
 )
-def test_an_endless_training_is_ended_after_its_steps(piton, peer_python, environment, imports):
+def test_an_endless_training_is_ended_after_its_steps(
+    piton, peer_python, environment, imports, last
+):
     python = str(peer_python(environment))
     folder = write_project(piton, TRAINING.format(imports=imports), python=python)
 
     result = piton.json("run", "--project", folder, "--profile")
-    assert read_names(result, "batch") == [["batch 6", "batch 7", "batch 8"]]
+    assert read_names(result, "batch") == [[f"batch {last - i}" for i in (2, 1, 0)]]
     log = piton("job", "log", result["job"]).stdout
-    assert "step 8" in log and "step 9" not in log and "Warning" not in log
+    assert f"step {last}" in log and f"step {last + 1}" not in log and "Warning" not in log
     summary = piton.json("profile", result["profile"]["folder"])
     assert summary["source"] == "simulated"
     assert "aten::linear" in [entry["type"] for entry in summary["op_types"]]
