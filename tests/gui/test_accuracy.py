@@ -85,6 +85,8 @@ def test_two_dumps(piton, launch, shared_data):
     window.set_text("Filter the Layers", "not compared")
     window.mouse_click(window.find("Torch.masked_select.0.forward", "label"))
     window.find(re.compile("The shapes differ"), within=window.find("Details"))
+    window.set_text("Filter the Layers", "no such layer")
+    window.find("No match", "label")
     window.set_text("Filter the Layers", "")
     window.click("Unmatched (13)")
     window.find("Tensor.abs.0.forward")

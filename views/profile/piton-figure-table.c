@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "views/profile/piton-profile-parts.h"
+#include "views/widgets/piton-focus.h"
 
 G_DECLARE_FINAL_TYPE(PitonFigureRow, piton_figure_row, PITON, FIGURE_ROW, GObject)
 
@@ -16,6 +17,7 @@ struct _PitonFigureTable {
   AdwBin parent_instance;
 
   GtkColumnView *view;
+  GtkWidget *no_match;
   GListStore *rows;
   GtkFilter *filter;
   GtkSingleSelection *selection;
@@ -150,7 +152,20 @@ static void piton_figure_table_class_init(PitonFigureTableClass *klass) {
                                   NULL, NULL, G_TYPE_NONE, 0);
 }
 
+/* GTK 4.8 warns if the row that has the focus goes. */
+static void release_focus(PitonFigureTable *self) {
+  piton_focus_release(GTK_WIDGET(self->view));
+}
+
+static void show_no_match(PitonFigureTable *self) {
+  gboolean is_empty = g_list_model_get_n_items(G_LIST_MODEL(self->selection)) == 0;
+
+  gtk_widget_set_visible(self->no_match,
+                         is_empty && g_list_model_get_n_items(G_LIST_MODEL(self->rows)) > 0);
+}
+
 static void piton_figure_table_init(PitonFigureTable *self) {
+  GtkOverlay *overlay = GTK_OVERLAY(gtk_overlay_new());
   GtkFilterListModel *filtered;
   GtkSortListModel *sorted;
 
@@ -167,8 +182,13 @@ static void piton_figure_table_init(PitonFigureTable *self) {
   g_object_unref(sorted);
   gtk_widget_set_css_classes(GTK_WIDGET(self->view),
                              (const char *[]){"view", "data-table", "profile-table", NULL});
-  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
-                                                "vexpand", TRUE, NULL));
+  self->no_match = g_object_new(GTK_TYPE_LABEL, "label", _("No match"), "visible", FALSE,
+                                "can-target", FALSE, NULL);
+  gtk_widget_add_css_class(self->no_match, "dim-label");
+  gtk_overlay_set_child(
+      overlay, g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE, NULL));
+  gtk_overlay_add_overlay(overlay, self->no_match);
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(overlay));
   g_signal_connect_swapped(self->selection, "notify::selected-item", G_CALLBACK(on_selected), self);
   g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
 }
@@ -222,14 +242,18 @@ void piton_figure_table_take_rows(PitonFigureTable *self, cJSON *rows) {
     row->json = cJSON_DetachItemViaPointer(rows, rows->child);
     g_ptr_array_add(items, row);
   }
+  release_focus(self);
   g_list_store_splice(self->rows, 0, g_list_model_get_n_items(G_LIST_MODEL(self->rows)),
                       items->pdata, items->len);
+  show_no_match(self);
 }
 
 void piton_figure_table_set_filter(PitonFigureTable *self, const char *words) {
   g_strfreev(self->words);
   self->words = g_strsplit(words, " ", -1);
+  release_focus(self);
   gtk_filter_changed(self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+  show_no_match(self);
 }
 
 void piton_figure_table_show_column(PitonFigureTable *self, guint column, gboolean shown) {

@@ -8,18 +8,16 @@
 #include "views/transplant/piton-findings-list.h"
 #include "views/transplant/piton-plan-files.h"
 #include "views/widgets/piton-command-label.h"
+#include "views/widgets/piton-focus.h"
 
 #define PAGE_ID "transplant:"
 
 G_DEFINE_FINAL_TYPE(PitonTransplantPage, piton_transplant_page, PITON_TYPE_PAGE)
 
 /* GTK 4.8 does not tell an entry that has become insensitive that it lost the focus. */
-static void allow(PitonTransplantPage *self, gpointer part, gboolean is_allowed) {
-  GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
-  GtkWidget *focus = root != NULL ? gtk_root_get_focus(root) : NULL;
-
-  if (!is_allowed && focus != NULL && gtk_widget_is_ancestor(focus, part))
-    gtk_root_set_focus(root, NULL);
+static void allow(gpointer part, gboolean is_allowed) {
+  if (!is_allowed)
+    piton_focus_release(part);
   gtk_widget_set_sensitive(part, is_allowed);
 }
 
@@ -30,9 +28,9 @@ static void on_changed(PitonTransplantPage *self) {
   piton_page_set_busy(PITON_PAGE(self), state->is_running);
   gtk_widget_set_opacity(GTK_WIDGET(self->progress), state->is_running && state->fraction >= 0);
   gtk_progress_bar_set_fraction(self->progress, CLAMP(state->fraction, 0, 1));
-  allow(self, self->form, !piton_transplanter_is_writing(self->transplanter));
-  allow(self, self->content, !state->is_running);
-  allow(self, self->rehearsal, !state->is_running);
+  allow(self->form, !piton_transplanter_is_writing(self->transplanter));
+  allow(self->content, !state->is_running);
+  allow(self->rehearsal, !state->is_running);
   gtk_widget_set_visible(GTK_WIDGET(self->command), state->arguments != NULL);
   if (state->arguments != NULL)
     piton_command_label_show(self->command, state->arguments, NULL);

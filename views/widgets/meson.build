@@ -6,6 +6,7 @@ views_sources += files(
   'piton-deferring.c',
   'piton-dock.c',
   'piton-file-page.c',
+  'piton-focus.c',
   'piton-loading-view.c',
   'piton-page.c',
   'piton-path-entry.c',

@@ -2,6 +2,7 @@
 
 #include "runtime/base/piton-error.h"
 #include "views/widgets/piton-deferring.h"
+#include "views/widgets/piton-focus.h"
 
 static void update_tab(PitonPage *page, GParamSpec *spec, AdwTabPage *tab) {
   g_autofree char *icon_name = NULL;
@@ -236,15 +237,13 @@ GPtrArray *piton_workbench_dup_pages(PitonWorkbench *self) {
 
 void piton_workbench_remove_page(PitonWorkbench *self, PitonPage *page) {
   g_autoptr(PitonPage) held = g_object_ref(page);
-  GtkWidget *focus = gtk_root_get_focus(GTK_ROOT(self));
-  gboolean had_focus = focus != NULL && gtk_widget_is_ancestor(focus, GTK_WIDGET(page));
+  gboolean had_focus;
 
   if (!holds(self, held))
     return;
   if (PITON_PAGE_GET_CLASS(held)->closed != NULL)
     PITON_PAGE_GET_CLASS(held)->closed(held);
-  if (had_focus)
-    gtk_root_set_focus(GTK_ROOT(self), NULL);
+  had_focus = piton_focus_release(GTK_WIDGET(page));
   g_signal_handlers_block_by_func(self->tabs, on_close_tab, self);
   adw_tab_view_close_page(self->tabs, adw_tab_view_get_page(self->tabs, GTK_WIDGET(held)));
   g_signal_handlers_unblock_by_func(self->tabs, on_close_tab, self);
