@@ -5,6 +5,7 @@
 #include "project/optimize/piton-optimization.h"
 #include "runtime/base/piton-error.h"
 #include "runtime/base/piton-table.h"
+#include "runtime/verdict/piton-verdict.h"
 
 static char *dup_count(double count) {
   return g_strdup_printf("%.0f", count);
@@ -16,7 +17,7 @@ static char *dup_size(double bytes) {
 
 /* Always in one unit, so that two can be compared at a glance. */
 static char *dup_time(double ms) {
-  return g_strdup_printf(_("%.*f ms"), ms >= 100 ? 0 : ms >= 10 ? 1 : ms >= 1 ? 2 : 3, ms);
+  return g_strdup(piton_figure_ms(ms).text);
 }
 
 const PitonOptimizationFigure piton_optimization_figures[] = {

@@ -90,9 +90,18 @@ static void show_warnings(PitonSyncPage *self) {
     piton_facts_add_text(self->warnings, cJSON_GetStringValue(note), "run-alarm");
 }
 
+static char *dup_size_with_conflicts(PitonSyncPage *self) {
+  double size = piton_json_get_number(self->plan, "bytes", 0);
+
+  for (const cJSON *change = get_first(self, "changes"); change != NULL; change = change->next)
+    if (g_str_equal(piton_json_get_string(change, "action", ""), "conflict"))
+      size += piton_json_get_number(change, "size", 0);
+  return g_format_size((guint64)size);
+}
+
 static void show_summary(PitonSyncPage *self, gboolean is_done) {
   int n_files = count(self, "add") + count(self, "update") + count(self, "conflict");
-  g_autofree char *size = dup_size(self->plan, "bytes");
+  g_autofree char *size = dup_size_with_conflicts(self);
   g_autoptr(GString) text = g_string_new(NULL);
 
   if (n_files + count(self, "remove") == 0)

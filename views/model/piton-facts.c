@@ -66,12 +66,31 @@ GtkBox *piton_facts_add_box(GtkBox *box, GtkOrientation orientation, int spacing
   return GTK_BOX(inner);
 }
 
-GtkBox *piton_facts_add_pair(GtkBox *box, const char *name, const char *value) {
-  GtkBox *row = piton_facts_add_box(box, GTK_ORIENTATION_HORIZONTAL, 8);
-  GtkWidget *name_label = piton_facts_add_text(row, name, "dim-label");
-  GtkBox *values = piton_facts_add_box(row, GTK_ORIENTATION_VERTICAL, 1);
+/* A word too long for the column of names goes above its row, so that the values stay in line. */
+static void add_name(GtkBox *pair, GtkBox *row, const char *name) {
+  GtkWidget *label = piton_facts_add_text(row, name, "dim-label");
+  const char *shown = gtk_label_get_text(GTK_LABEL(label));
+  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(label, shown);
+  int column = 0;
+  int width = 0;
 
-  gtk_label_set_width_chars(GTK_LABEL(name_label), NAME_CHARACTERS);
+  gtk_label_set_width_chars(GTK_LABEL(label), NAME_CHARACTERS);
+  gtk_widget_measure(label, GTK_ORIENTATION_HORIZONTAL, -1, &column, NULL, NULL, NULL);
+  pango_layout_set_width(layout, column * PANGO_SCALE);
+  pango_layout_get_pixel_size(layout, &width, NULL);
+  if (width <= column)
+    return;
+  gtk_box_reorder_child_after(pair, piton_facts_add_text(pair, name, "dim-label"), NULL);
+  gtk_label_set_text(GTK_LABEL(label), "");
+}
+
+GtkBox *piton_facts_add_pair(GtkBox *box, const char *name, const char *value) {
+  GtkBox *pair = piton_facts_add_box(box, GTK_ORIENTATION_VERTICAL, 0);
+  GtkBox *row = piton_facts_add_box(pair, GTK_ORIENTATION_HORIZONTAL, 8);
+  GtkBox *values;
+
+  add_name(pair, row, name);
+  values = piton_facts_add_box(row, GTK_ORIENTATION_VERTICAL, 1);
   gtk_widget_set_hexpand(GTK_WIDGET(values), TRUE);
   gtk_label_set_selectable(GTK_LABEL(piton_facts_add_text(values, value, NULL)), TRUE);
   return values;

@@ -84,10 +84,24 @@ static void add_consumers(const Writer *self, GtkBox *box, int value) {
         count - MOST_CONSUMERS);
 }
 
+/* A tensor that a subgraph reads from outside goes by that subgraph's name. */
+static char *dup_input_role(const PitonNode *node, guint index) {
+  guint first = piton_node_find_captured(node, NULL);
+
+  for (guint i = 0; index >= first && i < node->attrs.count; i++) {
+    const PitonAttr *attr = &node->attrs.items[i];
+
+    first += attr->kind == PITON_ATTR_GRAPH ? attr->graph->n_captured : 0;
+    if (index < first)
+      return g_strdup(attr->name);
+  }
+  return piton_op_look_dup_role(node, index);
+}
+
 static GtkBox *add_tensor(const Writer *self, const PitonValue *value, gboolean is_output,
                           guint index) {
   g_autofree char *role =
-      is_output ? g_strdup_printf("#%u", index) : piton_op_look_dup_role(self->node, index);
+      is_output ? g_strdup_printf("#%u", index) : dup_input_role(self->node, index);
   g_autofree char *type = piton_graph_details_dup_type(value);
   GtkBox *lines = piton_facts_add_pair(self->box, role, value->name);
   PitonDeviceLayout layout;

@@ -39,6 +39,13 @@ static GtkBox *add_tile(GtkFlowBox *box, const char *title) {
   return tile;
 }
 
+/* In milliseconds, unless those would show next to no digit. */
+static void add_time(GtkBox *tile, double ms) {
+  PitonFigure time = ms < 0.01 ? piton_figure_us(1000 * ms) : piton_figure_ms(ms);
+
+  piton_facts_add_text(tile, time.text, "title-3 numeric");
+}
+
 static void add_latency(GtkFlowBox *box, const cJSON *report) {
   const cJSON *latency = piton_json_get(report, "latency_ms");
   double median = piton_json_get_number(latency, "median", NAN);
@@ -48,7 +55,7 @@ static void add_latency(GtkFlowBox *box, const cJSON *report) {
   if (latency == NULL)
     return;
   tile = add_tile(box, _("Latency"));
-  piton_facts_add_text(tile, piton_figure_ms(median).text, "title-3 numeric");
+  add_time(tile, median);
   piton_facts_add_text(tile, piton_report_describe_source(report),
                        piton_report_is_from_device(report) ? "caption-heading accent"
                                                            : "caption-heading warning");
@@ -71,7 +78,7 @@ static void add_estimate(GtkFlowBox *box, const cJSON *estimate) {
     largest = share->valuedouble > largest->valuedouble ? share : largest;
   tile = add_tile(box, _("On the Chip"));
   gtk_widget_set_tooltip_text(GTK_WIDGET(tile), piton_json_get_string(estimate, "message", ""));
-  piton_facts_add_text(tile, piton_figure_ms(time).text, "title-3 numeric");
+  add_time(tile, time);
   piton_facts_add_text(tile, _("Estimated"), "caption-heading warning");
   if (cJSON_IsObject(error))
     piton_facts_add_printf(tile, "caption dim-label", _("Typically within %.0f%%"),
