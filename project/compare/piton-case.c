@@ -63,13 +63,12 @@ static gboolean correct_aipp(PitonCase *self, guint input, const cJSON *given, c
   memcpy(expected.std, how.std, sizeof how.std);
   piton_reference_correct_aipp(self->reference, input, &expected);
   if (piton_json_get(colours, "channels") == NULL && !how.bgr && target.channels > 1)
-    piton_report_add_note(
-        report,
-        _("AIPP was checked for a model that takes RGB. If yours takes BGR, give --channels bgr."));
+    piton_report_add_note(report, _("AIPP was checked for a model that takes RGB. If yours takes "
+                                    "BGR, set the channels to that (--channels bgr)."));
   if (!expected.is_normalised)
     piton_report_add_note(
-        report, _("AIPP's mean and scale were taken on trust. To check them, say how the source "
-                  "model's pictures are prepared, with --normalize or --mean and --std."));
+        report, _("AIPP's mean and scale were taken on trust. To check them, give the source "
+                  "model's normalisation (--normalize, or --mean and --std)."));
   return TRUE;
 }
 

@@ -164,9 +164,9 @@ void piton_detector_describe(const PitonDetector *self, cJSON *report) {
   if (self->options.version == PITON_YOLO_DETECT)
     piton_report_add_note(report,
                           _("The outputs were read as a raw YOLO%s head, which their shapes alone "
-                            "do not prove. If the boxes are wrong, choose another with --boxes."),
+                            "do not prove. If the boxes are wrong, choose another head (--boxes)."),
                           version_names[found->version]);
   if (self->options.n_anchors == 0)
     piton_report_add_note(report, _("The boxes' sizes rest on COCO's anchors. If the model was "
-                                    "trained with others, give them with --anchors."));
+                                    "trained with others, give those (--anchors)."));
 }

@@ -166,7 +166,7 @@ static void report_layers(const PitonOptimization *self, const PitonGraph *real,
                             "DequantizeLinear nodes into its own. The estimate assumes that."));
   else if (layers->len > 0)
     piton_report_add_note(self->report, _("No layer could become int8 within the accuracy limit. A "
-                                          "lower --min_cosine allows more loss."));
+                                          "lower least cosine (--min_cosine) allows more loss."));
   else
     piton_report_add_note(self->report, _("Nothing was quantised: the model has no Conv, Gemm or "
                                           "MatMul with constant fp32 weights."));

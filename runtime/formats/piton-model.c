@@ -69,7 +69,7 @@ static const char *describe_other(GBytes *bytes) {
   if (is_text(data, size) && size > MAX_TEXT_SIZE)
     return _("it is a text file over the limit of 64 MiB for a Caffe network");
   if (is_text(data, size))
-    return _("it is a text file, and not a Caffe network");
+    return _("it is a text file, and of those only Caffe networks are models");
   /* Writers put fields in order, so the first is the IR version, a producer, the graph or an opset.
    */
   if (data[0] == 0x08 || data[0] == 0x12 || data[0] == 0x3a || data[0] == 0x42 ||
