@@ -78,9 +78,11 @@ static void set_epoch(Clock *clock, const PitonReading *reading) {
 static void set_step(PitonMetrics *self, const PitonReading *reading) {
   Clock *clock = &self->clock;
   gboolean is_new_epoch = clock->step >= 0 && floor(clock->epoch) != floor(clock->step_epoch);
+  /* Where steps count from 0 and no total is given, step 4 was the fifth. */
+  double taken = clock->step + (reading->step == 0 && clock->total < 0);
 
   if (reading->step < clock->step || (is_new_epoch && reading->step == clock->step))
-    clock->steps_before += MAX(clock->step, clock->total);
+    clock->steps_before += MAX(taken, clock->total);
   else if (!reading->epoch_is_exact && (is_new_epoch || reading->total < 0))
     self->is_broken[PITON_AXIS_EPOCH] = TRUE; /* the step does not tell how far the epoch is */
   clock->step = reading->step;

@@ -52,6 +52,10 @@ static const struct {
      "Eval result: epoch 1, metrics: {'accuracy': 0.8825}\n"
      "Train epoch time: 200.0 ms, per step time: 20.0 ms\nepoch: 2 step: 5, loss is 0.5\n",
      "step; loss 5:0.64 10:0.6 15:0.5; val-acc 10:88.25; steps/s 10:50"},
+    {"steps-from-zero",
+     "epoch 0 step 0 loss 0.4\nepoch 0 step 1 loss 0.3\n"
+     "epoch 1 step 0 loss 0.2\nepoch 1 step 1 loss 0.1\n",
+     "step; loss 0:0.4 1:0.3 2:0.2 3:0.1"},
     {"tqdm",
      "\rLoading:  40%|██   | 2/5 [00:00<00:00,  3.00it/s]\n"
      "\rEpoch 1:  50%|██  | 1/2 [00:00<00:00,  9.00it/s, loss=1]"
