@@ -11,6 +11,8 @@ gnome = import('gnome')
 
 app_id = 'io.github.piton.Piton'
 module_dir = get_option('libdir') / 'piton'
+# Meson lets a module lack symbols, which would show only when it is loaded.
+module_link_args = ['-Wl,--exclude-libs,ALL'] + (get_option('b_lundef') ? ['-Wl,--no-undefined'] : [])
 
 config = configuration_data()
 config.set_quoted('PITON_VERSION', meson.project_version())

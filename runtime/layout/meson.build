@@ -32,16 +32,17 @@ pangocairo_dep = dependency('pangocairo', include_type: 'system')
 cairo_canvas_dep = declare_dependency(
   link_with: static_library('piton-cairo-canvas',
     'piton-cairo-canvas.c',
-    dependencies: pangocairo_dep,
+    dependencies: [pangocairo_dep, base_dep],
     include_directories: root_inc,
   ),
-  dependencies: pangocairo_dep,
+  dependencies: [pangocairo_dep, base_dep],
   include_directories: root_inc,
 )
 
 png_module = shared_module('piton-png',
   'piton-png-module.c',
   dependencies: [cairo_canvas_dep, math_dep],
+  link_args: module_link_args,
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: module_dir,
