@@ -93,7 +93,7 @@ static int get_steps(const PitonCollection *self) {
 /* A rehearsal cuts each epoch short, and the script may have only one. */
 static int choose_warmup(const PitonCollection *self, const PitonCommand *command) {
   int epoch = piton_rehearsal_get_steps(command);
-  int usual = epoch > 0 ? CLAMP(epoch - get_steps(self), 0, DEFAULT_WARMUP) : DEFAULT_WARMUP;
+  int usual = epoch > 0 ? CLAMP(epoch - get_steps(self), 1, DEFAULT_WARMUP) : DEFAULT_WARMUP;
 
   return (int)piton_json_get_number(self->settings, "profile_warmup", usual);
 }

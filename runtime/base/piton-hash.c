@@ -7,7 +7,7 @@ guint64 piton_hash_get_seed(void) {
   return piton_hash_mix(0, (guintptr)&anchor);
 }
 
-guint piton_hash_data(const void *data, gsize size) {
+static guint hash_data(const void *data, gsize size) {
   const guchar *bytes = data;
   guint64 hash = piton_hash_mix(piton_hash_get_seed(), size);
   guint64 word;
@@ -22,14 +22,14 @@ guint piton_hash_data(const void *data, gsize size) {
 }
 
 guint piton_hash_text(gconstpointer text) {
-  return piton_hash_data(text, strlen(text));
+  return hash_data(text, strlen(text));
 }
 
 guint piton_hash_bytes(gconstpointer bytes) {
   gsize size;
   const void *data = g_bytes_get_data((GBytes *)bytes, &size);
 
-  return piton_hash_data(data, size);
+  return hash_data(data, size);
 }
 
 GHashTable *piton_texts_new(void) {

@@ -8,7 +8,6 @@
 
 guint piton_hash_text(gconstpointer text);
 guint piton_hash_bytes(gconstpointer bytes);
-guint piton_hash_data(const void *data, gsize size);
 
 /* For a hash of one's own: start from the seed, and mix in each word. */
 guint64 piton_hash_get_seed(void) G_GNUC_CONST;

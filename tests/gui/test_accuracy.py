@@ -94,7 +94,8 @@ def test_two_dumps(piton, launch, shared_data):
 
 
 @pytest.mark.full
-def test_a_comparison_on_a_host_is_cancelled_and_done_again(piton, sshd, launch, shared_data):
+@pytest.mark.parametrize("button", ["Cancel the Work", "Stop"])
+def test_a_comparison_on_a_host_is_ended_and_done_again(piton, sshd, launch, shared_data, button):
     board = Board(sshd("board"), shared_data("hosts"))
     window = launch(write_unary_model(piton.home / "relu.onnx", "Relu", [1, 3, 4, 4]))
     choose_target(window, "board")
@@ -103,7 +104,7 @@ def test_a_comparison_on_a_host_is_cancelled_and_done_again(piton, sshd, launch,
     window.click("Use These Settings")
     window.click("Compare Layers", "menu item")
     window.wait(lambda: board.conversions, "the host's atc")
-    window.click("Stop", "push button")
+    window.click(button, "push button")
     window.find("Find the First Bad Layer", "label")
     window.wait(lambda: not any(" compare " in it for it in piton.processes().values()), "its end")
     assert not board.files

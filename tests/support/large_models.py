@@ -1,5 +1,6 @@
 """Models large in one way each. A writer takes a folder and a count, and gives the file."""
 
+import itertools
 import struct
 
 from support import tiny_files as tiny
@@ -74,7 +75,7 @@ def collide(number):
 @writer
 def colliding_names(folder, count):
     names = ["x", *map(collide, range(1, count)), "y"]
-    return write(folder, [node("Sin", [a], [b], b) for a, b in zip(names, names[1:])])
+    return write(folder, [node("Sin", [a], [b], b) for a, b in itertools.pairwise(names)])
 
 
 @writer
