@@ -32,12 +32,13 @@ static cJSON *ask(PitonDoctor *self, const char *const *arguments, const char *d
     piton_command_setenv(command, "ASCEND_RT_VISIBLE_DEVICES", device);
   capture = piton_target_run(self->target, command, &call, &error);
   if (capture == NULL) {
-    *output = g_strdup(error->message);
+    *output = g_utf8_make_valid(error->message, -1);
     return NULL;
   }
   answer = strstr(capture->output->str, ANSWER_MARK);
   if (answer != NULL) {
-    *output = g_strndup(answer + strlen(ANSWER_MARK), strcspn(answer + strlen(ANSWER_MARK), "\n"));
+    answer += strlen(ANSWER_MARK);
+    *output = g_utf8_make_valid(answer, (gssize)strcspn(answer, "\n"));
     return piton_json_parse(*output, NULL, NULL);
   }
   g_string_append(g_string_append_c(capture->output, '\n'), capture->errors->str);
