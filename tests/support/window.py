@@ -18,10 +18,6 @@ from support.waiting import PATIENCE_S, wait_for
 TOP_LEVEL_ROLES = ("frame", "dialog", "window", "alert", "file chooser")
 TEXT_ROLES = re.compile("^(text|entry|password text|spin button)$")
 PRESS_ACTIONS = ("click", "toggle", "activate")
-# GTK 4.8 causes two warnings itself: of a text view's scrollbar when a key comes just before a
-# frame, and of a tooltip when its window's surface moves. So warnings are not made fatal.
-GTK_OWN = r"Trying to snapshot GtkGizmo|invalid cast from '\w+' to 'GtkTooltipWindow'"
-WARNING = re.compile(rf"-WARNING \*\*: (?!\S+ (?:{GTK_OWN}))")
 
 
 class Window:
@@ -182,6 +178,14 @@ class Window:
 
         self.wait(give, "a window to take the keyboard")
 
+    def set_state(self, state):
+        """Tells the first window that it is "FULLSCREEN", say, as a window manager would."""
+        name = "_NET_WM_STATE"
+        window = self._list_x_windows(".")[0]
+        self._desktop.run(
+            "xprop", "-id", window, "-f", name, "32a", "-set", name, f"{name}_{state}"
+        )
+
     def point(self, node, x=0.5, y=0.5):
         """Moves the pointer to a place in `node`, given as fractions of its size."""
         left, top, width, height = self._wait_until_still(node)
@@ -261,7 +265,7 @@ class Window:
         """Ends the program, and says whether it had not crashed or warned before."""
         was_well = self._ended_on_purpose or self.process.poll() in (None, 0)
         self.process.kill()
-        has_warned = WARNING.search(self.stderr) is not None
+        has_warned = "-WARNING **: " in self.stderr
         return self.process.wait() in (0, -signal.SIGKILL) and was_well and not has_warned
 
     def _ask_x(self, *words):

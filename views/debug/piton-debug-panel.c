@@ -3,6 +3,7 @@
 #include "runtime/base/piton-error.h"
 #include "views/debug/piton-debugger.h"
 #include "views/debug/piton-variables-view.h"
+#include "views/widgets/piton-text-view.h"
 
 #define MAX_CONSOLE_CHARACTERS 100000
 
@@ -150,6 +151,7 @@ static void piton_debug_panel_class_init(PitonDebugPanelClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   g_type_ensure(PITON_TYPE_VARIABLES_VIEW);
+  g_type_ensure(PITON_TYPE_TEXT_VIEW);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/piton/Piton/ui/piton-debug-panel.ui");
   gtk_widget_class_bind_template_child(widget_class, PitonDebugPanel, status);

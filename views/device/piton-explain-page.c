@@ -2,6 +2,7 @@
 
 #include "remote/probe/piton-explain.h"
 #include "views/device/piton-explain-view.h"
+#include "views/widgets/piton-text-view.h"
 #include "views/widgets/piton-worker.h"
 
 #define TYPING_PAUSE_MS 200
@@ -69,6 +70,7 @@ static void piton_explain_page_class_init(PitonExplainPageClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = piton_explain_page_dispose;
   widget_class->grab_focus = piton_explain_page_grab_focus;
   g_type_ensure(PITON_TYPE_EXPLAIN_VIEW);
+  g_type_ensure(PITON_TYPE_TEXT_VIEW);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/piton/Piton/ui/piton-explain-page.ui");
   gtk_widget_class_bind_template_child(widget_class, PitonExplainPage, input);

@@ -5,6 +5,7 @@
 #include "project/state/piton-preferences.h"
 #include "project/text/piton-indent.h"
 #include "views/editor/piton-syntax.h"
+#include "views/widgets/piton-text-view.h"
 
 #define SAMPLED_CHARACTERS 30000
 /* Past this many characters, colours would keep the processor busy for too long. */
@@ -122,7 +123,13 @@ static void piton_code_view_map(GtkWidget *widget) {
   GTK_WIDGET_CLASS(piton_code_view_parent_class)->map(widget);
 }
 
+static void piton_code_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  GTK_WIDGET_CLASS(piton_code_view_parent_class)->snapshot(widget, snapshot);
+  piton_text_view_settle_scroll_bars(GTK_TEXT_VIEW(widget));
+}
+
 static void piton_code_view_class_init(PitonCodeViewClass *klass) {
+  GTK_WIDGET_CLASS(klass)->snapshot = piton_code_view_snapshot;
   GTK_WIDGET_CLASS(klass)->map = piton_code_view_map;
 }
 

@@ -15,7 +15,7 @@ enum {
 #define REACTION_US (500 * G_TIME_SPAN_MILLISECOND)
 
 struct _PitonLogView {
-  GtkTextView parent_instance;
+  PitonTextView parent_instance;
 
   PitonLogText *text;
   PitonLogSnapshot *latest;
@@ -30,7 +30,7 @@ struct _PitonLogView {
 static GParamSpec *following_property;
 static guint place_activated_signal;
 
-G_DEFINE_FINAL_TYPE(PitonLogView, piton_log_view, GTK_TYPE_TEXT_VIEW)
+G_DEFINE_FINAL_TYPE(PitonLogView, piton_log_view, PITON_TYPE_TEXT_VIEW)
 
 static GtkAdjustment *get_adjustment(PitonLogView *self) {
   return gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));

@@ -10,4 +10,5 @@ views_sources += files(
   'piton-restoring.c',
   'piton-search-panel.c',
   'piton-shortcuts.c',
+  'piton-tooltip-guard.c',
 )

@@ -6,6 +6,7 @@
 #include "runtime/base/piton-error.h"
 #include "views/shell/piton-opening.h"
 #include "views/shell/piton-parts.h"
+#include "views/shell/piton-tooltip-guard.h"
 
 struct _PitonApplication {
   AdwApplication parent_instance;
@@ -59,6 +60,7 @@ static void piton_application_startup(GApplication *application) {
   gtk_disable_setlocale();
   G_APPLICATION_CLASS(piton_application_parent_class)->startup(application);
   gtk_source_init();
+  piton_tooltip_guard_install();
   gtk_window_set_default_icon_name(PITON_APP_ID);
 }
 

@@ -1,0 +1,42 @@
+"""What makes a plain GTK 4.8 program warn or crash. A warning fails any test of the window."""
+
+from support.editing import edit_one, run_command, wait_file
+
+# Each key makes the text wider or taller, and so moves a scroll bar.
+TYPED = "".join("w" * width + "\n" for width in range(1, 25))
+
+
+def test_typing_under_the_pointer(piton, launch):
+    text = "line\n" * 100
+    window, path = edit_one(piton, launch, "a.txt", text)
+    window.point(window.find("a.txt", "text"))
+    window.type(TYPED + "w" * 200)
+    window.keys("ctrl+s")
+    wait_file(window, path, TYPED + "w" * 200 + text)
+
+
+def test_typing_a_log_under_the_pointer(piton, launch):
+    window, _ = edit_one(piton, launch, "a.txt", "")
+    run_command(window, "Explain an Error")
+    window.mouse_click(window.find("Log or code", "text"))
+    window.type("w\n" * 150 + "E12345")
+    window.wait_text("Log or code", "w\n" * 150 + "E12345")
+
+
+def test_window_loses_its_border_under_a_tooltip(piton, launch):
+    theme = piton.home / ".config/gtk-4.0/gtk.css"
+    theme.parent.mkdir(parents=True)
+    theme.write_text("window.fullscreen { padding: 0; }")
+    window, _ = edit_one(piton, launch, "a.txt", "")
+    button = window.find("Side Panel", "push button")
+    window.point(button)
+    window.find("Side Panel", "label")
+    window.click("Bottom Panel", "push button")
+    window.find("Problems", "page tab")
+    assert window.find_all("Side Panel", "label"), "other layouts leave the tooltip alone"
+
+    before = button.extents
+    window.set_state("FULLSCREEN")
+    window.wait(lambda: button.extents != before, "the window to lose its border")
+    window.point(window.find("Bottom Panel", "push button"))
+    window.find("Bottom Panel", "label")
