@@ -51,6 +51,7 @@ PitonShownModel *piton_shown_model_load(const char *path, const char *weights, G
 
   if (graph != NULL) {
     piton_pass_annotate(graph);
+    piton_pass_annotate_subgraphs(graph);
     return piton_shown_model_new(graph, NULL);
   }
   graph = piton_model_salvage(path, weights, fault);

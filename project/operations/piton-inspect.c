@@ -7,6 +7,7 @@
 #include "runtime/base/piton-error.h"
 #include "runtime/formats/piton-model.h"
 #include "runtime/layout/piton-graph-export.h"
+#include "runtime/passes/piton-passes.h"
 
 static const char *const written[] = {"svg", "png", "npy"};
 /* In the order of PitonFolding. */
@@ -205,6 +206,7 @@ static gboolean run_inspect(const cJSON *arguments, const PitonProgress *progres
     return FALSE;
   /* An empty list would claim a check that only `convert --check` makes. */
   piton_json_set(result, "problems", NULL);
+  piton_pass_annotate_subgraphs(graph);
   model = piton_shown_model_new(g_steal_pointer(&graph), NULL);
   piton_graph_report_set_model(result, model);
   return look_closer(model->graph, arguments, progress, result, error);

@@ -75,3 +75,37 @@ void piton_pass_annotate(PitonGraph *graph) {
             piton_graph_get_value(is_static ? one : other, (int)i));
   }
 }
+
+/* `first` is the first input of `node` that `subgraph` captures. */
+static void pass_types_in(const PitonGraph *graph, const PitonNode *node, guint first,
+                          PitonGraph *subgraph) {
+  if (subgraph->n_captured > subgraph->inputs->len)
+    return;
+  for (guint i = 0; i < subgraph->n_captured; i++) {
+    PitonValue *inner =
+        piton_graph_get_input(subgraph, subgraph->inputs->len - subgraph->n_captured + i);
+    int id = piton_node_get_input(node, first + i);
+    const PitonValue *outer = id != PITON_NONE ? piton_graph_get_value(graph, id) : NULL;
+
+    if (outer != NULL && inner->data == NULL)
+      merge(inner, outer, outer);
+  }
+}
+
+void piton_pass_annotate_subgraphs(PitonGraph *graph) {
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const PitonNode *node = piton_graph_get_node(graph, i);
+    guint first = piton_node_find_captured(node, NULL);
+
+    for (guint k = 0; k < node->attrs.count; k++) {
+      const PitonAttr *attr = &node->attrs.items[k];
+
+      if (attr->kind != PITON_ATTR_GRAPH)
+        continue;
+      pass_types_in(graph, node, first, attr->graph);
+      first += attr->graph->n_captured;
+      piton_pass_annotate(attr->graph);
+      piton_pass_annotate_subgraphs(attr->graph);
+    }
+  }
+}

@@ -67,3 +67,5 @@ void piton_pass_mark_converted(PitonGraph *graph, const char *soc_version);
 /* For viewers: fills in the types and shapes that can be worked out, leaving unknown dimensions
  * unknown. Changes no node, reads no large weight and never fails. */
 void piton_pass_annotate(PitonGraph *graph);
+/* After that, the same in its subgraphs, starting from the tensors that they read from outside. */
+void piton_pass_annotate_subgraphs(PitonGraph *graph);

@@ -180,6 +180,7 @@ def test_subgraph(piton, tmp_path):
     assert "choose:else_branch" in piton("inspect", model).stdout
     result = piton.json("inspect", model, "--subgraph=choose:else_branch", "--node=no")
     assert result["node"]["type"] == "Tanh"
+    assert result["node"]["inputs"][0]["shape"] == [4], "x is a tensor of the graph around it"
     assert "NODE:NAME" in piton("inspect", model, "--subgraph=choose", status=1).stderr
 
 

@@ -58,6 +58,7 @@ def test_subgraph_is_entered_and_left(launch, tmp_path):
     window.find("Subgraph", "label")
     window.keys("Home", "Down")
     wait_selected(window, graph, "no")
+    assert "unknown type" not in window.labels(), "x, from outside, has its type here too"
     window.click("Back to m.onnx")
     wait_selected(window, graph, "choose")
 
