@@ -121,7 +121,7 @@ static void offer_flags(const Completion *self) {
 
 /* The verbs of a family, or with NULL the first words. */
 static void offer_verbs(const Completion *self, const char *family) {
-  g_autoptr(GHashTable) offered = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) offered = piton_texts_new();
 
   for (const PitonOperation *const *row = piton_operations_get_all(); *row != NULL; row++) {
     g_auto(GStrv) words = g_strsplit((*row)->name, " ", 2);

@@ -82,7 +82,7 @@ gboolean piton_convert_summarise(const char *path, cJSON *result, GError **error
 
 static GPtrArray *build_all(const cJSON *arguments, const cJSON *list, GPtrArray *problems) {
   const char *soc = piton_json_get_string(arguments, "soc_version", PITON_DEFAULT_SOC);
-  g_autoptr(GHashTable) names = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) names = piton_texts_new();
   GPtrArray *graphs = g_ptr_array_new_with_free_func((GDestroyNotify)piton_graph_free);
 
   if (!cJSON_IsArray(list) || list->child == NULL) {

@@ -160,13 +160,6 @@ static gboolean prepare_host(PitonCollection *self, const PitonHost *host, GErro
   return TRUE;
 }
 
-static void set_count(PitonCommand *command, const char *variable, int count) {
-  char text[16];
-
-  g_snprintf(text, sizeof text, "%d", count);
-  piton_command_setenv(command, variable, text);
-}
-
 gboolean piton_collection_wrap(PitonCollection *self, const PitonHost *host, PitonCommand *command,
                                GError **error) {
   g_autofree char *script = NULL;
@@ -182,8 +175,8 @@ gboolean piton_collection_wrap(PitonCollection *self, const PitonHost *host, Pit
   launcher = piton_profiling_dup_launcher(self->settings, self->is_pytorch, script, output);
   piton_command_prepend(command, (const char *const *)launcher);
   if (self->is_pytorch) {
-    set_count(command, "PITON_PROFILE_WARMUP", self->warmup);
-    set_count(command, "PITON_PROFILE_STEPS", get_steps(self));
+    piton_command_setenv_int(command, "PITON_PROFILE_WARMUP", self->warmup);
+    piton_command_setenv_int(command, "PITON_PROFILE_STEPS", get_steps(self));
   }
   return TRUE;
 }

@@ -146,7 +146,7 @@ static void add_shell_script(Search *self, const char *file, const char *folder)
 
 char *piton_npu_imports_find(const PitonCommand *command, const char *package) {
   g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(module_free);
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) seen = piton_texts_new();
   g_autofree char *folder = g_canonicalize_filename(".", command->folder);
   Search search = {modules, seen, package};
   gboolean is_launcher = g_regex_match_simple("(?:^|/)(?:python[^/]*|torchrun|bash|sh)$|\\.sh$",

@@ -73,12 +73,6 @@ cJSON *piton_rehearsal_choose(const cJSON *settings, const PitonCommand *command
   return rehearsal;
 }
 
-static void set_count(PitonCommand *command, const char *variable, int count) {
-  g_autofree char *text = g_strdup_printf("%d", count);
-
-  piton_command_setenv(command, variable, text);
-}
-
 gboolean piton_rehearsal_apply(const cJSON *rehearsal, PitonCommand *command, GError **error) {
   const char *others = piton_command_getenv(command, "PYTHONPATH");
   g_autofree char *folder = piton_paths_dup_rehearsal();
@@ -92,11 +86,11 @@ gboolean piton_rehearsal_apply(const cJSON *rehearsal, PitonCommand *command, GE
                         "in a folder with no colon in its path"),
                       folder);
   piton_command_setenv(command, "PYTHONPATH", path);
-  set_count(command, "PITON_REHEARSAL_STEPS", get_count(rehearsal, "steps", 0));
-  set_count(command, "PITON_REHEARSAL_BATCH", get_count(rehearsal, "batch", 0));
-  set_count(command, "PITON_REHEARSAL_TOTAL", get_count(rehearsal, "total", 0));
-  set_count(command, "PITON_REHEARSAL_AUTOCAST",
-            piton_json_get_boolean(rehearsal, "autocast", FALSE));
+  piton_command_setenv_int(command, "PITON_REHEARSAL_STEPS", get_count(rehearsal, "steps", 0));
+  piton_command_setenv_int(command, "PITON_REHEARSAL_BATCH", get_count(rehearsal, "batch", 0));
+  piton_command_setenv_int(command, "PITON_REHEARSAL_TOTAL", get_count(rehearsal, "total", 0));
+  piton_command_setenv_int(command, "PITON_REHEARSAL_AUTOCAST",
+                           piton_json_get_boolean(rehearsal, "autocast", FALSE));
   piton_command_setenv(command, "PITON_REHEARSAL_LOCALES", bindtextdomain(GETTEXT_PACKAGE, NULL));
   return TRUE;
 }

@@ -192,7 +192,7 @@ PitonSourceTree *piton_source_tree_list(const char *root, const char *only, Pito
 
   self->entries = g_array_new(FALSE, FALSE, sizeof(PitonSourceEntry));
   g_array_set_clear_func(self->entries, clear_entry);
-  self->modules = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  self->modules = piton_texts_new();
   names = read_folder(root, error);
   if (names == NULL)
     return NULL;

@@ -143,7 +143,7 @@ void piton_source_report(PitonSource *source, guint offset, const PitonRule *rul
   finding.message = keep_filled(self, rule->message, name);
   finding.advice = keep_filled(self, rule->advice, name);
   if (self->reported == NULL)
-    self->reported = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+    self->reported = piton_texts_new();
   if (g_hash_table_add(self->reported, g_strdup_printf("%d %s", finding.line, finding.message)))
     *piton_transplant_add_finding(self->plan, self->file) = finding;
 }

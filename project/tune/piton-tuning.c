@@ -143,7 +143,7 @@ gboolean piton_tuning_run(const char *project, const cJSON *settings, const Pito
   g_autofree char *python = piton_environment_dup_python(project, TRUE);
   g_autoptr(GString) line = g_string_new(NULL);
   g_autoptr(GString) output = g_string_new(NULL);
-  g_autoptr(GHashTable) jobs = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) jobs = piton_texts_new();
   g_autoptr(PitonCommand) command = NULL;
   Listener listener = {progress, result, line, output, jobs, NULL};
   PitonProcessSink sink = {hear, &listener};

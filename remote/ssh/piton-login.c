@@ -209,7 +209,7 @@ static gboolean remember_passwords(const Login *self, GError **error) {
 
 gboolean piton_login_run(const PitonHost *host, const char *const *argv, const char *base,
                          PitonLoginMode mode, GError **error) {
-  g_autoptr(GHashTable) asked = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) asked = piton_texts_new();
   g_autoptr(GHashTable) kept = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, g_free);
   g_autofree char *socket_path = g_strconcat(base, ".ask", NULL);
   g_autofree char *log_path = g_strconcat(base, ".log", NULL);

@@ -48,6 +48,12 @@ void piton_command_setenv(PitonCommand *self, const char *name, const char *valu
   g_ptr_array_add(self->variables, variable);
 }
 
+void piton_command_setenv_int(PitonCommand *self, const char *name, int value) {
+  g_autofree char *text = g_strdup_printf("%d", value);
+
+  piton_command_setenv(self, name, text);
+}
+
 const char *piton_command_getenv(const PitonCommand *self, const char *name) {
   guint index = 0;
 

@@ -19,6 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PitonCommand, piton_command_free)
 
 /* A NULL `value` unsets the variable. */
 void piton_command_setenv(PitonCommand *self, const char *name, const char *value);
+void piton_command_setenv_int(PitonCommand *self, const char *name, int value);
 
 /* These are for a command that runs on this machine, and inherits this process's environment. */
 const char *piton_command_getenv(const PitonCommand *self, const char *name);

@@ -51,7 +51,7 @@ void piton_pass_mark_converted(PitonGraph *graph, const char *soc_version) {
 
 gboolean piton_pass_convert(PitonGraph *graph, const PitonConvertOptions *options, GError **error) {
   const char *soc_version = options->soc_version != NULL ? options->soc_version : PITON_DEFAULT_SOC;
-  g_autoptr(GHashTable) kept = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) kept = piton_texts_new();
 
   if (graph->kind != PITON_GRAPH_SOURCE)
     return piton_fail(error, PITON_ERROR_INVALID,

@@ -11,7 +11,7 @@ static void link_places(PitonDdpTree *tree, const char *from, const char *to) {
   if (from == NULL || to == NULL)
     return;
   if (ends == NULL) {
-    ends = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+    ends = piton_texts_new();
     g_hash_table_insert(tree->links, g_strdup(from), ends);
   }
   g_hash_table_remove_all(tree->reached);

@@ -6,10 +6,6 @@
 
 #define COMPAT "tensorflow.compat.v1"
 
-static GHashTable *new_names(void) {
-  return g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
-}
-
 static gpointer begin(const PitonTransplantOptions *options, const PitonTransplant *plan,
                       const PitonSourceTree *sources, GError **error) {
   PitonTfTree *tree;
@@ -17,9 +13,9 @@ static gpointer begin(const PitonTransplantOptions *options, const PitonTranspla
   if (!piton_direction_refuse_torch_options(options, error))
     return NULL;
   tree = g_new0(PitonTfTree, 1);
-  tree->imported = new_names();
-  tree->dataset_functions = new_names();
-  tree->openers = new_names();
+  tree->imported = piton_texts_new();
+  tree->dataset_functions = piton_texts_new();
+  tree->openers = piton_texts_new();
   return tree;
 }
 

@@ -9,8 +9,8 @@ static gpointer begin(const PitonTransplantOptions *options, const PitonTranspla
   PitonTorchTree *tree = g_new0(PitonTorchTree, 1);
 
   tree->flow = piton_flow_new();
-  tree->imported = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
-  tree->own_variables = g_hash_table_new_full(piton_hash_text, g_str_equal, g_free, NULL);
+  tree->imported = piton_texts_new();
+  tree->own_variables = piton_texts_new();
   tree->uses_transfer = options->transfer_to_npu;
   return tree;
 }
