@@ -1,6 +1,6 @@
 """What makes a plain GTK 4.8 program warn or crash. A warning fails any test of the window."""
 
-from support.editing import edit_one, run_command, wait_file
+from support.editing import edit_one, make_project, run_command, wait_file
 
 # Each key makes the text wider or taller, and so moves a scroll bar.
 TYPED = "".join("w" * width + "\n" for width in range(1, 25))
@@ -40,3 +40,35 @@ def test_window_loses_its_border_under_a_tooltip(piton, launch):
     window.wait(lambda: button.extents != before, "the window to lose its border")
     window.point(window.find("Bottom Panel", "push button"))
     window.find("Bottom Panel", "label")
+
+
+def test_a_tab_stays_in_its_bar(piton, launch):
+    folder = make_project(piton, {"a.txt": "", "b.txt": ""})
+    window = launch(folder, folder / "a.txt", folder / "b.txt")
+    window.keys("ctrl+grave")
+    window.wait_tabs("a.txt", "b.txt", "Terminal 1")
+    pages, terminals = window.find_all("AdwTabBar")
+
+    def find_tab():
+        return window.find("a.txt", "label", within=pages)
+
+    window.drag_to(find_tab(), window.find("Side Panel", "push button"))
+    window.wait_tabs("a.txt", "b.txt", "Terminal 1")
+    window.drag_to(find_tab(), terminals)
+    window.wait_tabs("a.txt", "b.txt", "Terminal 1")
+    window.drag_to(find_tab(), pages)
+    window.wait_tabs("b.txt", "a.txt", "Terminal 1")
+
+
+def test_panels_never_enlarge_the_window(piton, launch):
+    """Weston ends a program whose maximized window grows."""
+    window = launch(piton.new("image-classifier"))
+    frame = window.find(role="frame")
+    window.resize(860, 400)
+    window.wait(lambda: frame.extents[2] <= 860, "the smaller window")
+    small = frame.extents
+    window.keys("ctrl+F9")
+    window.click("Debugger", "page tab")
+    window.click("Run", "push button")
+    window.find("Model Graph")
+    assert frame.extents == small

@@ -178,6 +178,9 @@ class Window:
 
         self.wait(give, "a window to take the keyboard")
 
+    def resize(self, width, height):
+        self._desktop.run("xdotool", "windowsize", self._list_x_windows(".")[0], width, height)
+
     def set_state(self, state):
         """Tells the first window that it is "FULLSCREEN", say, as a window manager would."""
         name = "_NET_WM_STATE"
@@ -207,6 +210,14 @@ class Window:
         self._desktop.run("xdotool", "mousedown", 1)
         self.point(node, (start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
         self.point(node, *end)
+        self._desktop.run("xdotool", "mouseup", 1)
+
+    def drag_to(self, node, target):
+        """Drags from the middle of `node` to that of `target`."""
+        self.point(node)
+        self._desktop.run("xdotool", "mousedown", 1)
+        for x in (0.4, 0.45, 0.5):
+            self.point(target, x)
         self._desktop.run("xdotool", "mouseup", 1)
 
     def hold(self, key, act):

@@ -155,9 +155,9 @@ static void on_manager_answered(GObject *bus, GAsyncResult *result, gpointer use
   g_autoptr(GFile) folder = g_file_get_parent(file);
   g_autofree char *uri = g_file_get_uri(folder != NULL ? folder : file);
 
+  /* GTK warns of a parent where the compositor, as Weston, cannot name it to another program. */
   if (answer == NULL)
-    gtk_show_uri(gtk_application_get_active_window(GTK_APPLICATION(g_application_get_default())),
-                 uri, GDK_CURRENT_TIME);
+    gtk_show_uri(NULL, uri, GDK_CURRENT_TIME);
 }
 
 static void show_in_manager_action(GtkWidget *widget, const char *action, GVariant *parameter) {

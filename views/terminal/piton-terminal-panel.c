@@ -2,11 +2,13 @@
 
 #include "runtime/base/piton-error.h"
 #include "views/terminal/piton-terminal.h"
+#include "views/widgets/piton-tab-fence.h"
 
 struct _PitonTerminalPanel {
   GtkBox parent_instance;
 
   GtkStack *stack;
+  AdwTabBar *tab_bar;
   AdwTabView *tabs;
   GtkWidget *search_bar;
   GtkEditable *search_entry;
@@ -246,6 +248,7 @@ static void piton_terminal_panel_class_init(PitonTerminalPanelClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/piton/Piton/ui/piton-terminal-panel.ui");
   gtk_widget_class_bind_template_child(widget_class, PitonTerminalPanel, stack);
+  gtk_widget_class_bind_template_child(widget_class, PitonTerminalPanel, tab_bar);
   gtk_widget_class_bind_template_child(widget_class, PitonTerminalPanel, tabs);
   gtk_widget_class_bind_template_child(widget_class, PitonTerminalPanel, search_bar);
   gtk_widget_class_bind_template_child(widget_class, PitonTerminalPanel, search_entry);
@@ -261,6 +264,7 @@ static void piton_terminal_panel_class_init(PitonTerminalPanelClass *klass) {
 
 static void piton_terminal_panel_init(PitonTerminalPanel *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  piton_tab_fence_attach(self->tab_bar);
 }
 
 /* The first terminal waits for an idle moment, so that New Terminal on a new panel makes only one.

@@ -10,6 +10,7 @@ views_sources += files(
   'piton-loading-view.c',
   'piton-page.c',
   'piton-path-entry.c',
+  'piton-tab-fence.c',
   'piton-text-view.c',
   'piton-texture.c',
   'piton-workbench-commands.c',

@@ -3,6 +3,7 @@
 #include "runtime/base/piton-error.h"
 #include "views/widgets/piton-deferring.h"
 #include "views/widgets/piton-focus.h"
+#include "views/widgets/piton-tab-fence.h"
 
 static void update_tab(PitonPage *page, GParamSpec *spec, AdwTabPage *tab) {
   g_autofree char *icon_name = NULL;
@@ -171,6 +172,7 @@ void _piton_workbench_init_pages(PitonWorkbench *self) {
   g_signal_connect_swapped(self->tabs, "close-page", G_CALLBACK(on_close_tab), self);
   g_signal_connect_swapped(self->tabs, "page-reordered", G_CALLBACK(on_tabs_changed), self);
   g_signal_connect(self->empty, "map", G_CALLBACK(fill_empty), NULL);
+  piton_tab_fence_attach(self->tab_bar);
   update_actions(self);
 }
 

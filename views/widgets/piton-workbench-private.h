@@ -24,6 +24,7 @@ struct _PitonWorkbench {
   AdwBin *details;
   GtkStack *centre;
   AdwBin *empty;
+  AdwTabBar *tab_bar;
   AdwTabView *tabs;
   GtkLabel *target_status;
   GtkLabel *page_status;

@@ -104,6 +104,7 @@ static void bind_template(GtkWidgetClass *widget_class) {
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, details);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, centre);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, empty);
+  gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, tab_bar);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, tabs);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, target_status);
   gtk_widget_class_bind_template_child(widget_class, PitonWorkbench, page_status);
