@@ -40,6 +40,9 @@ def test_run_shows_each_picture_with_its_label(piton, launch):
     assert labels[labels.index("Latency") + 2] == "Simulated on this CPU"
     assert labels[labels.index("Accuracy") + 1] == "Passed"
     window.find("/stem/conv/Conv", "label", within=window.find("Time per Operator", "list"))
+    window.keys("ctrl+f")
+    window.set_text("Find a Node", "/stem/conv")
+    window.find("1 of 1", "label")
 
     window.keys("F5")
     window.find("Run 2 · classify", "label")

@@ -246,3 +246,8 @@ GtkWidget *piton_report_view_get_details(PitonReportView *self) {
   return piton_graph_pane_has_selection(self->pane) ? piton_graph_pane_get_details(self->pane)
                                                     : NULL;
 }
+
+void piton_report_view_start_search(PitonReportView *self) {
+  if (gtk_widget_get_mapped(GTK_WIDGET(self->pane)))
+    piton_graph_pane_start_search(self->pane);
+}

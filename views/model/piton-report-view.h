@@ -18,3 +18,5 @@ void piton_report_view_set_report(PitonReportView *self, const cJSON *report);
 
 /* The selected node's details, for the right panel; NULL while no node is selected. */
 GtkWidget *piton_report_view_get_details(PitonReportView *self);
+/* In its graph, if that is on the screen. */
+void piton_report_view_start_search(PitonReportView *self);

@@ -254,11 +254,19 @@ static void piton_run_page_dispose(GObject *object) {
   G_OBJECT_CLASS(piton_run_page_parent_class)->dispose(object);
 }
 
+static void piton_run_page_find(PitonPage *page) {
+  GtkWidget *report = adw_bin_get_child(PITON_RUN_PAGE(page)->report_holder);
+
+  if (report != NULL)
+    piton_report_view_start_search(PITON_REPORT_VIEW(report));
+}
+
 static void piton_run_page_class_init(PitonRunPageClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   G_OBJECT_CLASS(klass)->dispose = piton_run_page_dispose;
   PITON_PAGE_CLASS(klass)->closed = piton_run_page_closed;
+  PITON_PAGE_CLASS(klass)->find = piton_run_page_find;
 
   g_type_ensure(PITON_TYPE_CURVES_VIEW);
   g_type_ensure(PITON_TYPE_FAILURE_VIEW);
