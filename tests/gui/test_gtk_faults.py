@@ -1,6 +1,7 @@
 """What makes a plain GTK 4.8 program warn or crash. A warning fails any test of the window."""
 
 from support.editing import edit_one, make_project, run_command, wait_file
+from support.graphs import write_residual_model
 
 # Each key makes the text wider or taller, and so moves a scroll bar.
 TYPED = "".join("w" * width + "\n" for width in range(1, 25))
@@ -72,3 +73,22 @@ def test_panels_never_enlarge_the_window(piton, launch):
     window.click("Run", "push button")
     window.find("Model Graph")
     assert frame.extents == small
+
+
+def test_a_link_that_removes_itself(piton, launch):
+    """The focus goes on to a label, which would look at the freed link."""
+    spoil_freed = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    window = launch(write_residual_model(piton.home / "m.onnx", 5), env=spoil_freed)
+    window.find("Model Graph")
+    window.keys("Down", "Down")
+    window.mouse_click(window.find("Estimate Its Time", "push button"))
+    window.wait_gone("Estimate Its Time")
+    window.find(state="focused")
+
+
+def test_choosing_a_font(launch):
+    window = launch()
+    run_command(window, "Preferences")
+    window.click(None, "push button", within=window.find("Font", "list item"))
+    window.click("Select", "push button")
+    window.wait_gone("Select", "push button")

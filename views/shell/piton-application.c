@@ -61,6 +61,8 @@ static void piton_application_startup(GApplication *application) {
   G_APPLICATION_CLASS(piton_application_parent_class)->startup(application);
   gtk_source_init();
   piton_tooltip_guard_install();
+  /* Otherwise a label that gets the focus reads the widget that had it, though that be freed. */
+  g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", FALSE, NULL);
   gtk_window_set_default_icon_name(PITON_APP_ID);
 }
 
